@@ -1,0 +1,70 @@
+package browser
+
+import (
+	"os"
+	"runtime"
+	"strings"
+
+	"jumpseat/internal/settings"
+)
+
+const disableFeatures = "--disable-features="
+
+var disabledFeatures = []string{
+	// Each window would start two renderers for an address bar that nobody sees.
+	"WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "PreloadTopChromeWebUI", "InitialWebUI",
+	// A page's reaction to input would wait for the next frame.
+	"DeferRendererTasksAfterInput",
+	"Translate", "MediaRouter", "OptimizationHints", "AutofillServerCommunication",
+}
+
+// Sandboxed reports whether launched browsers keep their sandbox. Chromium refuses it to root.
+func Sandboxed() bool { return os.Geteuid() != 0 }
+
+func flags(config settings.Browser, profile string) []string {
+	args := []string{
+		"--remote-debugging-pipe",
+		"--user-data-dir=" + profile,
+		// This keeps session cookies. The saved tabs are deleted before each launch.
+		"--restore-last-session",
+		"--no-startup-window",
+		"--no-first-run",
+		"--no-default-browser-check",
+		"--hide-crash-restore-bubble",
+		"--disable-background-networking",
+		"--disable-component-update",
+		"--disable-default-apps",
+		"--disable-sync",
+		"--disable-search-engine-choice-screen",
+		"--disable-smooth-scrolling",
+		"--disable-hang-monitor",
+		// Input may come before the first paint.
+		"--allow-pre-commit-input",
+		// Cookies are lost when their key comes from a keyring in one run and not in the next.
+		"--password-store=basic",
+		"--use-mock-keychain",
+		"--window-size=1280,887",
+	}
+	if !config.Headed || !hasDisplay() {
+		// Without a mouse, headless Chromium tells style sheets that nothing can hover.
+		args = append(args, "--headless", "--mute-audio", "--screen-info={1920x1080}",
+			"--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4")
+	}
+	if !Sandboxed() {
+		args = append(args, "--no-sandbox")
+	}
+	// Chromium reads only the last --disable-features.
+	disabled := strings.Join(disabledFeatures, ",")
+	for _, arg := range config.Args {
+		if more, found := strings.CutPrefix(arg, disableFeatures); found {
+			disabled += "," + more
+		} else {
+			args = append(args, arg)
+		}
+	}
+	return append(args, disableFeatures+disabled)
+}
+
+func hasDisplay() bool {
+	return runtime.GOOS != "linux" || os.Getenv("DISPLAY") != "" || os.Getenv("WAYLAND_DISPLAY") != ""
+}
