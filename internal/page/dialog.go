@@ -1,0 +1,82 @@
+package page
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	cdppage "github.com/chromedp/cdproto/page"
+
+	"jumpseat/internal/api"
+	"jumpseat/internal/cdp"
+	"jumpseat/internal/view"
+)
+
+const maxDialogText = 1_000
+
+var (
+	acceptWords  = []string{"accept", "ok", "yes", "true", "confirm", "leave"}
+	dismissWords = []string{"dismiss", "cancel", "no", "false", "reject", "stay", "close"}
+)
+
+func dialogError(dialog *cdppage.EventJavascriptDialogOpening) *api.Error {
+	how := "accept or dismiss"
+	if dialog.Type == cdppage.DialogTypePrompt {
+		how = "the text to enter, or dismiss"
+	}
+	evidence := fmt.Sprintf("%s: %s", dialog.Type, view.Printable(view.Shorten(dialog.Message, maxDialogText)))
+	switch {
+	case dialog.Type == cdppage.DialogTypeBeforeunload:
+		evidence += "Leave this page? Changes may not be saved."
+	case dialog.DefaultPrompt != "":
+		evidence += fmt.Sprintf(" (default %q)", view.Shorten(dialog.DefaultPrompt, maxDialogText))
+	}
+	return api.Errorf(api.Dialog, `A dialog (%s) is open and holds the tab. Answer it with the step {"do":"dialog","value":…}: %s.`, dialog.Type, how).With(evidence)
+}
+
+// Dialog returns the refusal that an open dialog causes, or nil.
+func (p *Page) Dialog() *api.Error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.dialog == nil {
+		return nil
+	}
+	return dialogError(p.dialog)
+}
+
+func (a *action) answerDialog(ctx context.Context, step Step) error {
+	// A timer may be about to open it.
+	a.until(ctx, time.Now().Add(appearTime), func() bool { return a.dialog != nil })
+	dialog := locked(a.Page, func() *cdppage.EventJavascriptDialogOpening { return a.dialog })
+	if dialog == nil {
+		return api.Errorf(api.NotFound, "No alert, confirm or prompt is open. A dialog that the page draws itself is answered by clicking its buttons.")
+	}
+	verb, text := step.Target, step.value()
+	if verb == "" {
+		verb, text = text, dialog.DefaultPrompt
+	}
+	answer := cdppage.HandleJavaScriptDialogParams{Accept: true, PromptText: text}
+	switch word := strings.ToLower(verb); {
+	case dialog.Type == cdppage.DialogTypePrompt && step.Target == "" && verb != "" && word != acceptWords[0] && word != dismissWords[0] && word != "cancel":
+		answer.PromptText = verb
+	case slices.Contains(dismissWords, word):
+		answer.Accept = false
+	case !slices.Contains(acceptWords, word) && dialog.Type != cdppage.DialogTypeAlert:
+		return api.Errorf(api.Invalid, "The dialog (%s) needs the value accept or dismiss.", dialog.Type)
+	}
+	if _, err := cdp.Call(ctx, a.main, cdppage.HandleJavaScriptDialog, answer); err != nil {
+		return err
+	}
+	a.update(func() {
+		if a.dialog == dialog {
+			a.dialog = nil
+		}
+		if a.requested = (time.Time{}); answer.Accept && dialog.Type == cdppage.DialogTypeBeforeunload {
+			a.requested = time.Now()
+		}
+	})
+	a.sent(true)
+	return nil
+}

@@ -1,0 +1,255 @@
+package page
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"sync/atomic"
+	"time"
+
+	proto "github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/cdp/jsonv2"
+	"github.com/chromedp/cdproto/dom"
+	cdppage "github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
+
+	"jumpseat/internal/api"
+	"jumpseat/internal/cdp"
+)
+
+// pingTime is how long a frame in another process has to show that it is alive.
+const pingTime = time.Second
+
+var (
+	// errReplaced means that a document has gone since it was looked up.
+	errReplaced = errors.New("the document was replaced")
+	errHung     = errors.New("the frame does not respond")
+
+	lastDocumentKey atomic.Int64
+)
+
+// document is our script's world in one document. It is reached through an
+// object, because context ids repeat across processes: a stale one could address another site.
+type document struct {
+	page    *Page
+	key     string
+	frameID string
+	session *cdp.Session
+	context runtime.ExecutionContextID
+	handle  runtime.RemoteObjectID
+
+	// parent and owner say which iframe of which document holds this one.
+	parent *document
+	owner  int
+	// frameIDs names the frame in each iframe element.
+	frameIDs map[int]string
+	probe    probe
+}
+
+// element is something in a document, by the id that the script gave it.
+type element struct {
+	doc *document
+	id  int
+}
+
+// replaced turns the many ways in which the browser says that a document is gone into one.
+func replaced(err error) error {
+	if _, refused := errors.AsType[*cdp.Error](err); refused || errors.Is(err, cdp.ErrDetached) {
+		return fmt.Errorf("%w: %w", errReplaced, err)
+	}
+	return err
+}
+
+func (p *Page) documentOf(ctx context.Context, frameID string, session *cdp.Session) (*document, error) {
+	p.mu.Lock()
+	f := p.frames[frameID]
+	if f == nil {
+		f = &frame{session: session}
+		p.frames[frameID] = f
+	}
+	known := f.document
+	p.mu.Unlock()
+	if known != nil {
+		return known, nil
+	}
+
+	world, err := ask(ctx, p, f.session, cdppage.CreateIsolatedWorld, cdppage.CreateIsolatedWorldParams{FrameID: proto.FrameID(frameID), WorldName: worldName})
+	if err != nil {
+		return nil, replaced(err)
+	}
+	d := &document{page: p, key: strconv.FormatInt(lastDocumentKey.Add(1), 36), frameID: frameID, session: f.session, context: world.ExecutionContextID, frameIDs: map[int]string{}}
+	start := fmt.Sprintf(`"jumpseat" in globalThis && jumpseat.api?.start(%q) === undefined && jumpseat.api && jumpseat`, d.key)
+	// A frame's first, empty document never ran the script.
+	for _, source := range []string{start, script + ";" + start} {
+		started, err := ask(ctx, p, f.session, runtime.Evaluate, runtime.EvaluateParams{Expression: source, ContextID: d.context})
+		if err != nil {
+			return nil, replaced(err)
+		}
+		if d.handle = started.Result.ObjectID; d.handle != "" && started.ExceptionDetails == nil {
+			p.mu.Lock()
+			defer p.mu.Unlock()
+			if p.frames[frameID] != f {
+				return nil, errReplaced
+			}
+			f.document = d
+			return d, nil
+		}
+	}
+	return nil, errReplaced
+}
+
+func (p *Page) mainDocument(ctx context.Context) (*document, error) {
+	d, err := p.documentOf(ctx, p.id, p.main)
+	if err == nil {
+		p.awake.Do(p.keepAwake)
+	}
+	return d, err
+}
+
+// current reports whether the document is still the one in its frame.
+func (d *document) current() bool {
+	return locked(d.page, func() bool {
+		f := d.page.frames[d.frameID]
+		return f != nil && f.document == d
+	})
+}
+
+func (d *document) forget() {
+	d.page.mu.Lock()
+	defer d.page.mu.Unlock()
+	if f := d.page.frames[d.frameID]; f != nil && f.document == d {
+		f.document = nil
+	}
+}
+
+func (d *document) invocation(function string, args []any) (runtime.CallFunctionOnParams, error) {
+	encoded, err := cdp.Encode(args)
+	return runtime.CallFunctionOnParams{
+		ObjectID:            d.handle,
+		FunctionDeclaration: function,
+		Arguments:           []*runtime.CallArgument{{Value: encoded}},
+	}, err
+}
+
+func (d *document) invoke(ctx context.Context, params runtime.CallFunctionOnParams) (*runtime.RemoteObject, error) {
+	reply, err := ask(ctx, d.page, d.session, runtime.CallFunctionOn, params)
+	if err = replaced(err); err != nil {
+		if errors.Is(err, errReplaced) {
+			d.forget()
+		}
+		return nil, err
+	}
+	if reply.ExceptionDetails != nil {
+		return nil, api.Errorf(api.Internal, "could not be handled: Jumpseat's page script failed").With(exceptionText(reply.ExceptionDetails))
+	}
+	return reply.Result, nil
+}
+
+const entry = "function(args){return this.call(...args)}"
+
+// call runs a function of script/main.ts. The message of a refusal continues a sentence about the target.
+func call[R any](ctx context.Context, d *document, name string, args ...any) (result R, err error) {
+	params, err := d.invocation(entry, append([]any{name}, args...))
+	if err != nil {
+		return result, err
+	}
+	params.ReturnByValue, params.AwaitPromise = new(true), new(true)
+	object, err := d.invoke(ctx, params)
+	if err != nil {
+		return result, err
+	}
+	var answer struct {
+		Value   R          `json:"value"`
+		Refusal *api.Error `json:"refusal"`
+	}
+	if err := cdp.Decode(object.Value, &answer); err != nil {
+		return result, err
+	}
+	if answer.Refusal != nil {
+		return result, answer.Refusal
+	}
+	return answer.Value, nil
+}
+
+// run is call for a function without a result.
+func (d *document) run(ctx context.Context, name string, args ...any) error {
+	_, err := call[jsonv2.Value](ctx, d, name, args...)
+	return err
+}
+
+// post runs a function without waiting for it.
+func (d *document) post(name string) {
+	if params, err := d.invocation(entry, []any{name}); err == nil {
+		params.ReturnByValue = new(true)
+		cdp.Send(d.session, runtime.CallFunctionOn, params)
+	}
+}
+
+// object returns a handle on the node that a function returns.
+func (d *document) object(ctx context.Context, name string, args ...any) (runtime.RemoteObjectID, error) {
+	params, err := d.invocation("function([name,...args]){return this.api[name](...args)}", append([]any{name}, args...))
+	if err != nil {
+		return "", err
+	}
+	object, err := d.invoke(ctx, params)
+	if err != nil {
+		return "", err
+	}
+	return object.ObjectID, nil
+}
+
+type nodeDescription struct {
+	Node node `json:"node"`
+}
+
+// describe returns what the debugger knows of the node that a function returns.
+func (e element) describe(ctx context.Context, function string) (node, error) {
+	object, err := e.doc.object(ctx, function, e.id)
+	if err != nil {
+		return node{}, err
+	}
+	defer cdp.Send(e.doc.session, runtime.ReleaseObject, runtime.ReleaseObjectParams{ObjectID: object})
+	described, err := ask(ctx, e.doc.page, e.doc.session, cdp.Shaped[nodeDescription](dom.DescribeNode), dom.DescribeNodeParams{ObjectID: object, Depth: new(int64(0))})
+	return described.Node, replaced(err)
+}
+
+// frameIn returns the id of the frame in an iframe element.
+func (e element) frameIn(ctx context.Context) (string, error) {
+	p := e.doc.page
+	if id := locked(p, func() string { return e.doc.frameIDs[e.id] }); id != "" && p.HasFrame(id) {
+		return id, nil
+	}
+	described, err := e.describe(ctx, "element")
+	if err != nil {
+		return "", err
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	e.doc.frameIDs[e.id] = described.FrameID
+	return described.FrameID, nil
+}
+
+// checkAlive makes sure that a frame in another process answers. One that has not yet answered the last time fails at once.
+func (p *Page) checkAlive(ctx context.Context, f *frame) error {
+	ping := locked(p, func() *cdp.Reply { return f.ping })
+	if ping != nil {
+		select {
+		case <-ping.Done():
+		default:
+			return errHung
+		}
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, pingTime, errHung)
+	defer cancel()
+	pending := cdp.Send(f.session, runtime.Evaluate, runtime.EvaluateParams{Expression: "0"})
+	p.update(func() { f.ping = pending.Reply })
+	_, err := await(ctx, p, pending)
+	return err
+}
+
+// Hangs reports whether the page's own scripts keep it from answering.
+func (p *Page) Hangs(ctx context.Context) bool {
+	f := locked(p, func() *frame { return p.frames[p.id] })
+	return !p.Blank() && locked(p, p.obstacle) == nil && errors.Is(p.checkAlive(ctx, f), errHung)
+}

@@ -1,0 +1,176 @@
+package page
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	proto "github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/cdp/jsonv2"
+	"github.com/chromedp/cdproto/dom"
+	"github.com/chromedp/cdproto/runtime"
+
+	"jumpseat/internal/api"
+	"jumpseat/internal/cdp"
+	"jumpseat/internal/view"
+)
+
+//go:embed bundle/serialize.js
+var serializer string
+
+const evalGroup = "eval"
+
+// Eval runs the caller's code in the page's own world. It returns the result as JSON of about limit characters at most.
+func (p *Page) Eval(ctx context.Context, code, target string, limit int) ([]byte, *Report, error) {
+	a := p.newAction()
+	if err := a.baseline(ctx); err != nil {
+		a.end()
+		return nil, nil, err
+	}
+	run := evaluation{page: p, session: p.main}
+	if target != "" {
+		if err := about(target, p.withTarget(ctx, target, forReading, func(e element) error { return run.bind(ctx, e) })); err != nil {
+			a.end()
+			return nil, nil, err
+		}
+	}
+	defer cdp.Send(run.session, runtime.ReleaseObjectGroup, runtime.ReleaseObjectGroupParams{ObjectGroup: evalGroup})
+
+	limited, cancel := context.WithDeadline(ctx, a.deadline(ctx))
+	defer cancel()
+	result, err := run.result(limited, code, limit)
+	a.sent(false)
+	switch {
+	case limited.Err() != nil && err != nil:
+		p.interrupt(run.session)
+		if ctx.Err() == nil {
+			err = api.Errorf(api.Timeout, "The script did not finish in time. Make it shorter, or raise timeout.")
+		}
+	case interrupted(err) && !api.Is(err, api.Gone):
+		p.Tell(Note{Text: "A navigation or dialog came before the script's result."})
+		err = nil
+	}
+	report, err := a.finish(ctx, err)
+	return result, report, err
+}
+
+func (a *action) deadline(ctx context.Context) time.Time {
+	deadline, _ := ctx.Deadline()
+	return deadline.Add(-min(replyTime, time.Until(deadline)/4))
+}
+
+// interrupt ends a script that loops. Sent to an idle page, the command would end the next script instead.
+func (p *Page) interrupt(s *cdp.Session) {
+	ctx, cancel := context.WithTimeout(context.Background(), replyTime/3)
+	defer cancel()
+	if _, err := cdp.Call(ctx, s, runtime.Evaluate, runtime.EvaluateParams{Expression: "0"}); errors.Is(err, context.DeadlineExceeded) {
+		cdp.Send(s, runtime.TerminateExecution, proto.Empty{})
+	}
+}
+
+type evaluation struct {
+	page    *Page
+	session *cdp.Session
+	// subject is the target, as the page's own world knows it.
+	subject runtime.RemoteObjectID
+}
+
+func (v *evaluation) bind(ctx context.Context, e element) error {
+	if err := e.doc.run(ctx, "isPane", e.id); err != nil {
+		return err
+	}
+	described, err := e.describe(ctx, "element")
+	if err != nil {
+		return err
+	}
+	resolved, err := ask(ctx, v.page, e.doc.session, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: described.BackendNodeID, ObjectGroup: evalGroup})
+	if err != nil {
+		return replaced(err)
+	}
+	v.session, v.subject = e.doc.session, resolved.Object.ObjectID
+	return nil
+}
+
+func (v *evaluation) callOn(ctx context.Context, object runtime.RemoteObjectID, function string, byValue bool, args ...*runtime.CallArgument) (*runtime.RemoteObject, error) {
+	reply, err := ask(ctx, v.page, v.session, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
+		ObjectID: object, FunctionDeclaration: function, Arguments: args, AwaitPromise: new(true), ReturnByValue: &byValue, ObjectGroup: evalGroup,
+	})
+	return reply.Result, thrown(reply.ExceptionDetails, err)
+}
+
+// start runs the code in the first form in which it parses.
+func (v *evaluation) start(ctx context.Context, code string) (result *runtime.RemoteObject, err error) {
+	asExpression, asBody := "return (\n"+strings.TrimRight(code, "; \t\r\n")+"\n)", code+"\n"
+	if v.subject != "" {
+		for _, body := range []string{asExpression, asBody} {
+			if result, err = v.callOn(ctx, v.subject, "async function(el,element){{"+body+"}}", false, &runtime.CallArgument{ObjectID: v.subject}, &runtime.CallArgument{ObjectID: v.subject}); !errors.Is(err, errSyntax) {
+				break
+			}
+		}
+		return result, err
+	}
+	// As in the console, statements may await, and give the value of the last one.
+	for _, source := range []string{"(async()=>{" + asExpression + "})()", "{" + code + "\n}", "(async()=>{" + asBody + "})()"} {
+		reply, sendErr := ask(ctx, v.page, v.session, runtime.Evaluate, runtime.EvaluateParams{
+			Expression: source, ReplMode: new(source[0] == '{'), AwaitPromise: new(true), ObjectGroup: evalGroup,
+		})
+		if result, err = reply.Result, thrown(reply.ExceptionDetails, sendErr); !errors.Is(err, errSyntax) {
+			break
+		}
+	}
+	return result, err
+}
+
+func (v *evaluation) result(ctx context.Context, code string, limit int) ([]byte, error) {
+	result, err := v.start(ctx, code)
+	if err == nil && (result.Type == runtime.RemoteObjectTypeFunction || result.Subtype == runtime.RemoteObjectSubtypePromise) {
+		const settle = `function(el){return typeof this=="function"?this.call(el,el):this}`
+		result, err = v.callOn(ctx, result.ObjectID, settle, false, &runtime.CallArgument{ObjectID: v.subject})
+	}
+	if err == nil && result.ObjectID != "" {
+		result, err = v.callOn(ctx, result.ObjectID, fmt.Sprintf("function(){%s;return serialize(this,%d)}", serializer, limit), true)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if result.UnserializableValue != "" {
+		return cdp.Encode(result.UnserializableValue)
+	}
+	var text string
+	if result.Type == runtime.RemoteObjectTypeString && cdp.Decode(result.Value, &text) == nil {
+		return cdp.Encode(view.Shorten(text, limit))
+	}
+	// Decoding and encoding again makes valid text of half a surrogate pair, and keeps the order of keys.
+	value := jsonv2.Value(result.Value)
+	if len(value) == 0 {
+		return nil, nil
+	}
+	return value, value.Format(jsonv2.AllowInvalidUTF8(true))
+}
+
+// errSyntax marks code that did not parse, and so did not run.
+var errSyntax = errors.New("syntax error")
+
+func thrown(details *runtime.ExceptionDetails, err error) error {
+	if err != nil || details == nil {
+		return replaced(err)
+	}
+	failure := api.Errorf(api.Script, "The script threw an error.").With(exceptionText(details))
+	// A SyntaxError that running code throws, as JSON.parse does, has a stack.
+	if e := details.Exception; e != nil && e.ClassName == "SyntaxError" && !strings.Contains(e.Description, "\n    at ") && details.Text == "Uncaught" {
+		failure.Message = "The script does not parse, so none of it ran."
+		return errors.Join(failure, errSyntax)
+	}
+	return failure
+}
+
+func exceptionText(details *runtime.ExceptionDetails) string {
+	text := details.Text
+	if details.Exception != nil {
+		text = objectText(details.Exception)
+	}
+	return view.Printable(view.Shorten(text, maxRecord))
+}

@@ -1,0 +1,158 @@
+package page
+
+import (
+	"strings"
+	"time"
+
+	proto "github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/input"
+	cdppage "github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/cdproto/target"
+
+	"jumpseat/internal/api"
+	"jumpseat/internal/cdp"
+)
+
+// frame is a place for documents: the tab itself, or an iframe.
+type frame struct {
+	session *cdp.Session
+	url     string
+	// failed is set while the frame shows the browser's error page.
+	failed   bool
+	document *document
+	// ping is an unanswered question to a frame in another process that seems to hang.
+	ping *cdp.Reply
+}
+
+type frameNavigated struct {
+	Frame struct {
+		ID             string `json:"id"`
+		LoaderID       string `json:"loaderId"`
+		URL            string `json:"url"`
+		URLFragment    string `json:"urlFragment"`
+		UnreachableURL string `json:"unreachableUrl"`
+	} `json:"frame"`
+}
+
+type frameEvent struct {
+	FrameID        string `json:"frameId"`
+	URL            string `json:"url"`
+	Reason         string `json:"reason"`
+	Disposition    string `json:"disposition"`
+	NavigationType string `json:"navigationType"`
+}
+
+func (p *Page) handle(s *cdp.Session, event cdp.Event) {
+	switch domain, _, _ := strings.Cut(event.Method, "."); domain {
+	case "Network":
+		p.handleNetwork(s, event)
+	case "Page":
+		p.update(func() { p.handlePage(s, event) })
+	case "Runtime", "Log":
+		p.handleConsole(event)
+	case "Target":
+		p.handleTarget(s, event)
+	case "Input":
+		p.update(func() { p.dragged = cdp.As[input.EventDragIntercepted](event).Data })
+	case "Inspector":
+		if event.Method == "Inspector.targetCrashed" && s == p.main {
+			p.End(api.Errorf(api.Gone, "the page crashed"))
+		}
+	}
+}
+
+func (p *Page) handlePage(s *cdp.Session, event cdp.Event) {
+	switch event.Method {
+	case cdppage.FrameNavigated.Method:
+		p.navigated(s, cdp.As[frameNavigated](event))
+	case cdppage.JavascriptDialogOpening.Method:
+		p.dialog = new(cdp.As[cdppage.EventJavascriptDialogOpening](event))
+	case cdppage.JavascriptDialogClosed.Method:
+		p.dialog = nil
+	case cdppage.FileChooserOpened.Method:
+		p.chooser = &fileChooser{s, cdp.As[cdppage.EventFileChooserOpened](event)}
+	case cdppage.ScreencastFrame.Method:
+	default:
+		p.handleFrame(s, event.Method, cdp.As[frameEvent](event))
+	}
+}
+
+func (p *Page) handleFrame(s *cdp.Session, method string, event frameEvent) {
+	isMain := event.FrameID == p.id
+	switch method {
+	case cdppage.FrameAttached.Method:
+		if p.frames[event.FrameID] == nil {
+			p.frames[event.FrameID] = &frame{session: s}
+		}
+	case cdppage.FrameDetached.Method:
+		// A frame that is swapped out lives on in another process.
+		if event.Reason != "swap" && !isMain {
+			delete(p.frames, event.FrameID)
+			p.traffic.drop(func(r *request) bool { return r.frame == event.FrameID })
+		}
+	case cdppage.FrameRequestedNavigation.Method:
+		if isMain && event.Disposition == "currentTab" && strings.HasPrefix(event.URL, "http") {
+			p.requested = time.Now()
+		}
+	case cdppage.FrameStartedNavigating.Method:
+		if isMain && !strings.Contains(strings.ToLower(event.NavigationType), "samedocument") {
+			p.requested = time.Now()
+		}
+	case cdppage.NavigatedWithinDocument.Method:
+		if isMain {
+			p.url, p.requested = event.URL, time.Time{}
+		}
+	case cdppage.FrameStoppedLoading.Method:
+		p.traffic.drop(func(r *request) bool { return r.frame == event.FrameID && r.kind == "Document" && r.status != 0 })
+	}
+}
+
+func (p *Page) navigated(s *cdp.Session, event frameNavigated) {
+	at := event.Frame
+	now := &frame{session: s, url: at.URL + at.URLFragment, failed: at.UnreachableURL != ""}
+	if now.failed {
+		now.url = at.UnreachableURL
+	}
+	p.frames[at.ID] = now
+	if at.ID != p.id {
+		p.traffic.drop(func(r *request) bool { return r.frame == at.ID && r.loader != at.LoaderID })
+		return
+	}
+	for id, f := range p.frames {
+		if id != p.id && f.session == p.main {
+			delete(p.frames, id)
+		}
+	}
+	p.url, p.title, p.requested = now.url, "", time.Time{}
+	p.commits++
+	p.used = p.used || now.url != "about:blank"
+	p.traffic.committed(at.LoaderID)
+}
+
+func (p *Page) handleTarget(parent *cdp.Session, event cdp.Event) {
+	switch event.Method {
+	case target.AttachedToTarget.Method:
+		attached := cdp.As[target.EventAttachedToTarget](event)
+		if attached.TargetInfo == nil {
+			return
+		}
+		s := parent.Child(string(attached.SessionID))
+		p.update(func() {
+			p.frames[string(attached.TargetInfo.TargetID)] = &frame{session: s, url: attached.TargetInfo.URL}
+			p.setUp(s, p.emulation)
+		})
+		cdp.Send(s, runtime.RunIfWaitingForDebugger, proto.Empty{})
+	case target.DetachedFromTarget.Method:
+		s := parent.Child(string(cdp.As[target.EventDetachedFromTarget](event).SessionID))
+		s.Forget()
+		p.update(func() {
+			for id, f := range p.frames {
+				if f.session == s {
+					delete(p.frames, id)
+				}
+			}
+			p.traffic.drop(func(r *request) bool { return r.session == s })
+		})
+	}
+}

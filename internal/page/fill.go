@@ -1,0 +1,233 @@
+package page
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"jumpseat/internal/api"
+	"jumpseat/internal/view"
+)
+
+const (
+	maxQuotedValue = 200
+	maxSliderKeys  = 1_000
+)
+
+var errLineBreak = api.Errorf(api.Invalid, "holds one line, and the value has a line break. Remove it; to press Enter, set submit")
+
+// field is the script's account of an element that takes a value.
+type field struct {
+	Kind     string `json:"kind"`
+	Role     string `json:"role"`
+	Value    string `json:"value"`
+	Secret   bool   `json:"secret"`
+	Checked  *bool  `json:"checked"`
+	Focused  bool   `json:"focused"`
+	Expanded bool   `json:"expanded"`
+	ReadOnly bool   `json:"readOnly"`
+}
+
+func (f field) takesText() bool { return f.Kind == "line" || f.Kind == "text" || f.Kind == "editor" }
+
+// filled is a value that still has to be read back.
+type filled struct {
+	element
+	target, want string
+	before       field
+	// appended is set when the text went in beside what was there.
+	appended bool
+}
+
+func (a *action) expect(f filled) {
+	a.fills = append(slices.DeleteFunc(a.fills, func(earlier filled) bool { return earlier.element == f.element }), f)
+}
+
+func (a *action) fill(ctx context.Context, step Step) error {
+	return a.withTarget(ctx, step.Target, forField, func(e element) error {
+		return a.fillField(ctx, e, step.Target, strings.ReplaceAll(step.value(), "\r\n", "\n"))
+	})
+}
+
+func (a *action) fillField(ctx context.Context, e element, target, value string) error {
+	before, err := call[field](ctx, e.doc, "startTyping", e.id, true)
+	if err != nil {
+		return err
+	}
+	switch before.Kind {
+	case "line":
+		// Text from a file ends in a line break that nobody means.
+		if value = strings.TrimRight(value, "\n"); strings.Contains(value, "\n") {
+			return errLineBreak
+		}
+	case "text":
+	case "editor":
+		// An editor keeps its own selection, and may draw only a part of its text.
+		if _, err := await(ctx, a.Page, a.sendKeys("Control+A")); err != nil {
+			return err
+		}
+	case "picker":
+		return a.setValue(ctx, filled{element: e, target: target, before: before}, "setPicker", value)
+	case "select":
+		return a.setValue(ctx, filled{element: e, target: target, before: before}, "selectOptions", []string{value})
+	case "slider":
+		return a.slide(ctx, e, value)
+	default:
+		return notAField(before)
+	}
+	if err := a.replaceText(ctx, e, before, value); err != nil {
+		return err
+	}
+	a.typed = true
+	a.expect(filled{element: e, target: target, want: value, before: before})
+	return nil
+}
+
+func (a *action) replaceText(ctx context.Context, e element, before field, value string) error {
+	if value == "" {
+		return a.deliver(ctx, e, a.sendKeys("Backspace"), 0)
+	}
+	return a.deliver(ctx, e, a.insertText(value), 0)
+}
+
+func notAField(f field) error {
+	instead := "Name the field itself"
+	switch {
+	case f.Kind == "toggle":
+		instead = "Use check or uncheck"
+	case f.Kind == "file":
+		instead = "Use upload"
+	case f.Role == "combobox":
+		instead = "Use select"
+	}
+	return api.Errorf(api.Invalid, "does not take text. %s", instead)
+}
+
+// setValue has the script set a value that no typing can, and expects what it returns.
+func (a *action) setValue(ctx context.Context, f filled, function string, value any) (err error) {
+	f.want, err = call[string](ctx, f.doc, function, f.id, value)
+	if err != nil && !interrupted(err) {
+		return err
+	}
+	if a.sent(true); err == nil {
+		a.expect(f)
+	}
+	return nil
+}
+
+// slide moves a slider that the page draws itself, with the arrow keys.
+func (a *action) slide(ctx context.Context, e element, value string) error {
+	want, err := strconv.ParseFloat(value, 64)
+	if err != nil {
+		return api.Errorf(api.Invalid, "is a slider, and takes a number")
+	}
+	if err := e.doc.run(ctx, "focus", e.id); err != nil {
+		return err
+	}
+	for keys, distance := 0, math.Inf(1); ; keys++ {
+		now, err := call[float64](ctx, e.doc, "readNumber", e.id)
+		if err != nil || now == want {
+			return err
+		}
+		if math.Abs(now-want) >= distance || keys > maxSliderKeys {
+			return api.Errorf(api.Rejected, "cannot be set to that value; it stopped at %v", now)
+		}
+		distance = math.Abs(now - want)
+		key := "ArrowRight"
+		if now > want {
+			key = "ArrowLeft"
+		}
+		if err := a.deliver(ctx, element{}, a.sendKeys(key), 0); err != nil {
+			return err
+		}
+	}
+}
+
+// checkFills reads the values back, all at once, so that no wrong one is submitted.
+func (a *action) checkFills(ctx context.Context) error {
+	fills := a.fills
+	a.fills = nil
+	for len(fills) > 0 {
+		d := fills[0].doc
+		elsewhere := func(f filled) bool { return f.doc != d }
+		if err := a.checkFillsIn(ctx, d, slices.DeleteFunc(slices.Clone(fills), elsewhere)); err != nil && !interrupted(err) {
+			return err
+		}
+		fills = slices.DeleteFunc(fills, func(f filled) bool { return !elsewhere(f) })
+	}
+	return nil
+}
+
+func (a *action) checkFillsIn(ctx context.Context, d *document, fills []filled) error {
+	ids := make([]int, len(fills))
+	for i, f := range fills {
+		ids[i] = f.id
+	}
+	// A page may put the value in only when it next renders.
+	for end := time.Now().Add(debounceTime / 2); ; a.pause(ctx, retryPause) {
+		values, err := call[[]*string](ctx, d, "readBack", ids)
+		if err != nil {
+			return err
+		}
+		var notes []Note
+		for i, f := range fills {
+			if values[i] != nil && err == nil {
+				var note *Note
+				if note, err = f.judge(*values[i]); note != nil {
+					notes = append(notes, *note)
+				}
+			}
+		}
+		if err == nil || time.Now().After(end) {
+			for _, note := range notes {
+				a.Tell(note)
+			}
+			return err
+		}
+	}
+}
+
+// judge accepts the value that was given, notes one that the page only reformatted, and refuses any other.
+func (f filled) judge(got string) (*Note, error) {
+	want := f.want
+	if f.before.Kind == "editor" {
+		got, want = strings.TrimRight(got, "\n"), strings.TrimRight(want, "\n")
+	}
+	if got == want && !f.appended || f.appended && got != f.before.Value && strings.Contains(got, want) {
+		return nil, nil
+	}
+	var evidence []string
+	if !f.before.Secret {
+		evidence = []string{fmt.Sprintf("it holds: %q", view.Shorten(got, maxQuotedValue))}
+	}
+	// Typed keys may rightly end up elsewhere, as in the boxes of a one-time code.
+	if f.appended && got != f.before.Value || !f.appended && !f.before.Secret && f.before.Kind == "line" && sameButForFormat(got, want) {
+		message := api.AsError(about(f.target, api.Errorf(api.Rejected, "was reformatted by the page"))).Message
+		return &Note{message, evidence}, nil
+	}
+	return nil, about(f.target, api.Errorf(api.Rejected, "does not hold the value that was given: the page changed or rejected it").With(evidence...))
+}
+
+// sameButForFormat reports whether two values differ only in case, spacing and punctuation, and are the same number if they are one.
+func sameButForFormat(got, want string) bool {
+	keep := func(text, also string) string {
+		return strings.Map(func(r rune) rune {
+			if unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(also, r) {
+				return unicode.ToLower(r)
+			}
+			return -1
+		}, text)
+	}
+	if number, err := strconv.ParseFloat(strings.TrimSpace(want), 64); err == nil {
+		shown, err := strconv.ParseFloat(keep(got, ".-"), 64)
+		if err == nil || strings.ContainsAny(want, ".-") {
+			return shown == number || strings.ReplaceAll(keep(got, ",-"), ",", ".") == want
+		}
+	}
+	return keep(got, "") == keep(want, "") && keep(want, "") != ""
+}

@@ -1,0 +1,212 @@
+package page
+
+import (
+	"fmt"
+	"net/url"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/chromedp/cdproto/network"
+
+	"jumpseat/internal/cdp"
+	"jumpseat/internal/view"
+)
+
+const (
+	keptRequests = 500
+	maxInFlight  = 5_000
+	maxKeptURL   = 1_000
+)
+
+type request struct {
+	session           *cdp.Session
+	frame, loader     string
+	method, url, kind string
+	started           time.Time
+	took              time.Duration
+	status            int
+	failure           string
+	// habitual marks a request of a kind that the page makes by itself.
+	habitual bool
+}
+
+// traffic is the page's network activity.
+type traffic struct {
+	inFlight map[string]*request
+	recent   []*request
+	// navigation is the main frame's request for its next document.
+	navigation *request
+	// document is the request that brought, or failed to bring, the latest one.
+	document *request
+	// habits counts the addresses that the page asked for while no call was running.
+	habits map[string]int
+	acting bool
+}
+
+func newTraffic() traffic {
+	return traffic{inFlight: map[string]*request{}, habits: map[string]int{}}
+}
+
+type networkEvent struct {
+	RequestID string `json:"requestId"`
+	LoaderID  string `json:"loaderId"`
+	FrameID   string `json:"frameId"`
+	Type      string `json:"type"`
+	ErrorText string `json:"errorText"`
+	Canceled  bool   `json:"canceled"`
+	Request   struct {
+		URL    string `json:"url"`
+		Method string `json:"method"`
+	} `json:"request"`
+	Response struct {
+		Status int `json:"status"`
+	} `json:"response"`
+}
+
+func (p *Page) handleNetwork(s *cdp.Session, event cdp.Event) {
+	switch event.Method {
+	case network.RequestWillBeSent.Method:
+		sent := cdp.As[networkEvent](event)
+		p.update(func() {
+			if r := p.traffic.begin(s, sent); r != nil && r.kind == "Document" && r.frame == p.id {
+				p.traffic.navigation, p.traffic.document, p.requested = r, r, time.Time{}
+			}
+		})
+	case network.ResponseReceived.Method, network.LoadingFinished.Method, network.LoadingFailed.Method:
+		news := cdp.As[networkEvent](event)
+		p.update(func() { p.traffic.advance(event.Method, news) })
+	}
+}
+
+func (t *traffic) begin(s *cdp.Session, sent networkEvent) *request {
+	// A request without a loader is a worker's, whose end is reported elsewhere.
+	if sent.LoaderID == "" || !strings.HasPrefix(sent.Request.URL, "http") || len(t.inFlight) > maxInFlight {
+		return nil
+	}
+	r := t.inFlight[sent.RequestID]
+	if r == nil {
+		r = &request{session: s, frame: sent.FrameID, loader: sent.LoaderID, kind: sent.Type, started: time.Now()}
+		t.inFlight[sent.RequestID] = r
+		t.recent = append(t.recent[max(0, len(t.recent)-keptRequests+1):], r)
+	}
+	r.method, r.url = sent.Request.Method, view.Shorten(sent.Request.URL, maxKeptURL)
+	if r.kind == "XHR" || r.kind == "Fetch" {
+		r.habitual = t.habits[r.habit()] > 1
+		if !t.acting && len(t.habits) < keptRequests {
+			t.habits[r.habit()]++
+		}
+	}
+	return r
+}
+
+func (t *traffic) advance(method string, news networkEvent) {
+	r := t.inFlight[news.RequestID]
+	if r == nil {
+		return
+	}
+	if method == network.ResponseReceived.Method {
+		r.status = news.Response.Status
+		return
+	}
+	if method == network.LoadingFailed.Method && (!news.Canceled || r.status == 0) {
+		r.failure = news.ErrorText
+	}
+	r.took = time.Since(r.started)
+	delete(t.inFlight, news.RequestID)
+	// A whole document may have arrived before it commits; any other end means that none will.
+	if r == t.navigation && method == network.LoadingFailed.Method {
+		t.navigation = nil
+	}
+}
+
+// committed forgets the document that the main frame has left.
+func (t *traffic) committed(loader string) {
+	if t.navigation != nil && (t.navigation.loader == loader || t.navigation.took > 0) {
+		t.navigation = nil
+	}
+	if t.document != nil && t.document.loader != loader && t.navigation == nil {
+		t.document = nil
+	}
+	t.drop(func(r *request) bool { return r.loader != loader })
+	clear(t.habits)
+}
+
+func (t *traffic) drop(matches func(*request) bool) {
+	for id, r := range t.inFlight {
+		if matches(r) && r != t.navigation {
+			r.took = time.Since(r.started)
+			delete(t.inFlight, id)
+		}
+	}
+}
+
+// setActing marks the start or end of a call. What is running at its start is the page's own doing.
+func (t *traffic) setActing(acting bool) {
+	t.acting = acting
+	for _, r := range t.inFlight {
+		if acting {
+			t.habits[r.habit()] += 2
+		}
+	}
+}
+
+func (r *request) habit() string {
+	path, _, _ := strings.Cut(r.url, "?")
+	return r.method + view.Shape(path)
+}
+
+// shapesPage reports whether the answer to a request may change what the page says.
+func (r *request) shapesPage() bool {
+	switch r.kind {
+	case "Document", "XHR", "Fetch", "Script", "Stylesheet":
+		return true
+	}
+	return false
+}
+
+func (r *request) failed() bool {
+	return r.status >= 400 || (r.failure != "" && r.failure != "net::ERR_ABORTED")
+}
+
+func (r *request) String() string {
+	outcome := "pending"
+	switch {
+	case r.failure != "" && r.status < 400:
+		outcome = r.failure
+	case r.status != 0:
+		outcome = fmt.Sprint(r.status)
+	}
+	return fmt.Sprintf("%s %s %s", r.method, view.Shorten(Redact(r.url), 300), outcome)
+}
+
+// Requests lists the latest requests, oldest first.
+func (p *Page) Requests() []string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	lines := make([]string, len(p.traffic.recent))
+	for i, r := range p.traffic.recent {
+		lines[i] = fmt.Sprintf("%v %s", r, strings.ToLower(r.kind))
+		if r.took > 0 {
+			lines[i] += fmt.Sprintf(" %d ms", r.took.Milliseconds())
+		}
+	}
+	return lines
+}
+
+var (
+	userInfo      = regexp.MustCompile(`^(\w+://)[^/?#]*@`)
+	passwordParam = regexp.MustCompile(`(?i)([?&;#][^=&#]*(?:passw(?:or)?d|pwd|secret)[^=&#]*=|[?&;#](?:pass|pw)=)[^&#]+`)
+)
+
+// Redact takes the passwords out of an address.
+func Redact(address string) string {
+	return view.Printable(passwordParam.ReplaceAllString(userInfo.ReplaceAllString(address, "$1"), "${1}***"))
+}
+
+func hostOf(address string) string {
+	if parsed, err := url.Parse(address); err == nil {
+		return parsed.Host
+	}
+	return ""
+}

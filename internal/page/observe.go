@@ -1,0 +1,244 @@
+package page
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"jumpseat/internal/api"
+	"jumpseat/internal/view"
+)
+
+const (
+	maxFrameDepth = 8
+	maxFrames     = 100
+	frameTime     = 10 * time.Second
+	frameMark     = "\x04"
+)
+
+// Format is a way to write a page down.
+type Format string
+
+// The formats.
+const (
+	Controls Format = "controls"
+	Text     Format = "text"
+	HTML     Format = "html"
+)
+
+// Observation is what a person would see of the page, frames included.
+type Observation struct {
+	Lines   []view.Line
+	Loading bool
+
+	url, title string
+	// scripted is false for a page that has no script to change it.
+	scripted bool
+	// documents are those that show, the outermost first.
+	documents []*document
+	// messages are short texts that appeared since the last observation.
+	messages []string
+}
+
+type walked struct {
+	Lines    string   `json:"lines"`
+	Messages []string `json:"messages"`
+	Title    string   `json:"title"`
+	URL      string   `json:"url"`
+	Loading  bool     `json:"loading"`
+	Scripted bool     `json:"scripted"`
+}
+
+// Observe returns the whole page, or the part of it that a target names.
+func (p *Page) Observe(ctx context.Context, format Format, target string) (*Observation, error) {
+	if target != "" {
+		return p.observeTarget(ctx, format, target)
+	}
+	seen, err := p.observe(ctx, format, true)
+	if err == nil && format == Controls {
+		p.setShown(seen)
+	}
+	return seen, err
+}
+
+func (p *Page) observeTarget(ctx context.Context, format Format, text string) (*Observation, error) {
+	var seen *Observation
+	err := p.withTarget(ctx, text, forReading, func(e element) (err error) {
+		seen, err = e.doc.observe(ctx, format, e.id, true, 0)
+		return err
+	})
+	return seen, about(text, err)
+}
+
+func (p *Page) setShown(seen *Observation) {
+	if p.shown == nil || p.shown.documents[0] != seen.documents[0] {
+		p.restless = map[string]bool{}
+		p.refs.age()
+	}
+	p.shown = seen
+}
+
+// observe walks every document. Unless thorough, it probes only those that have grown.
+func (p *Page) observe(ctx context.Context, format Format, thorough bool) (seen *Observation, err error) {
+	err = p.inMainDocument(ctx, func(d *document) error {
+		seen, err = d.observe(ctx, format, 0, thorough, 0)
+		return err
+	})
+	if err == nil {
+		p.update(func() { p.title = seen.title })
+	}
+	return seen, err
+}
+
+// inMainDocument runs a read, and runs it again when a navigation gets in its way.
+func (p *Page) inMainDocument(ctx context.Context, read func(*document) error) error {
+	deadline := time.Now().Add(requestTime)
+	for {
+		if !p.until(ctx, deadline, func() bool { return p.traffic.navigation == nil }) {
+			return p.whyStuck(ctx)
+		}
+		d, err := p.mainDocument(ctx)
+		if err == nil {
+			err = read(d)
+		}
+		if !errors.Is(err, errReplaced) && !errors.Is(err, errNavigating) {
+			return err
+		}
+		if time.Now().After(deadline) {
+			return api.Errorf(api.Timeout, "The tab keeps loading new pages. Call again, or open another address.")
+		}
+		p.pause(ctx, 5*time.Millisecond)
+	}
+}
+
+func (p *Page) whyStuck(ctx context.Context) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if err := p.obstacle(); !errors.Is(err, errNavigating) {
+		return errors.Join(err, context.Cause(ctx))
+	}
+	if errors.Is(context.Cause(ctx), context.Canceled) {
+		return context.Cause(ctx)
+	}
+	return api.Errorf(api.Timeout, "The tab is still waiting for a server. Call browser_snapshot to wait longer, or open another address.").
+		With("waiting for: " + p.traffic.navigation.String())
+}
+
+func (d *document) observe(ctx context.Context, format Format, id int, thorough bool, depth int) (*Observation, error) {
+	if thorough || !d.probe.current {
+		if err := d.runProbe(ctx); err != nil {
+			return nil, err
+		}
+	}
+	walk, err := call[walked](ctx, d, "observe", format, id)
+	if err != nil {
+		return nil, err
+	}
+	seen := &Observation{Loading: walk.Loading, scripted: walk.Scripted, url: walk.URL, title: walk.Title, documents: []*document{d}, messages: walk.Messages}
+	var lines []view.Line
+	for line := range strings.SplitSeq(walk.Lines, "\n") {
+		if line != "" {
+			lines = append(lines, view.Line{Text: line[1:], Place: view.Place(line[0])})
+		}
+	}
+
+	inner := map[int]*Observation{}
+	var frames sync.WaitGroup
+	for i, line := range lines {
+		if owner, found := strings.CutPrefix(line.Text, frameMark); found {
+			id, _ := strconv.Atoi(owner)
+			slot := &Observation{}
+			inner[i] = slot
+			if depth >= maxFrameDepth || len(inner) > maxFrames {
+				slot.Lines = []view.Line{{Text: "iframe: not read, past the limit on frames", Place: line.Place}}
+				continue
+			}
+			frames.Go(func() { *slot = element{d, id}.observeFrame(ctx, format, thorough, depth+1, line.Place) })
+		}
+	}
+	frames.Wait()
+	for i, line := range lines {
+		if frame := inner[i]; frame != nil {
+			seen.Lines = append(seen.Lines, frame.Lines...)
+			seen.documents = append(seen.documents, frame.documents...)
+			seen.messages = append(seen.messages, frame.messages...)
+		} else {
+			seen.Lines = append(seen.Lines, line)
+		}
+	}
+	return seen, nil
+}
+
+// observeFrame returns the lines for an iframe. A frame that cannot be read says so, and holds nothing else up.
+func (e element) observeFrame(ctx context.Context, format Format, thorough bool, depth int, place view.Place) Observation {
+	p := e.doc.page
+	ctx, cancel := context.WithTimeoutCause(ctx, frameTime, errHung)
+	defer cancel()
+	heading := "iframe:"
+	unread := func(why string) Observation {
+		if format != Controls {
+			return Observation{}
+		}
+		return Observation{Lines: []view.Line{{Text: heading + " " + why, Place: place}}}
+	}
+	frameID, err := e.frameIn(ctx)
+	if err != nil || frameID == "" {
+		return unread("not loaded")
+	}
+	var seen *Observation
+	for range 2 {
+		if f := locked(p, func() *frame { return p.frames[frameID] }); f != nil {
+			if host := hostOf(f.url); host != "" {
+				heading = "iframe " + host + ":"
+			}
+			if f.failed {
+				return unread("could not be loaded")
+			}
+			if f.session != e.doc.session && p.checkAlive(ctx, f) != nil {
+				return unread("not responding")
+			}
+		}
+		var d *document
+		if d, err = p.documentOf(ctx, frameID, e.doc.session); err == nil {
+			d.parent, d.owner = e.doc, e.id
+			seen, err = d.observe(ctx, format, 0, thorough, depth)
+		}
+		if !errors.Is(err, errReplaced) {
+			break
+		}
+	}
+	if err != nil {
+		return unread("could not be read")
+	}
+	for i, line := range seen.Lines {
+		if format == Controls {
+			line.Text = " " + line.Text
+		}
+		if place != view.InView || line.Place == view.InModal {
+			line.Place = place
+		}
+		seen.Lines[i] = line
+	}
+	if format == Controls && len(seen.Lines) > 0 {
+		seen.Lines = slices.Insert(seen.Lines, 0, view.Line{Text: heading, Place: place})
+	}
+	return *seen
+}
+
+// eachDocument runs a function on the documents in parallel. It returns the error of the first, which is the main one.
+func eachDocument(ctx context.Context, documents []*document, do func(context.Context, *document) error) error {
+	var frames sync.WaitGroup
+	defer frames.Wait()
+	for _, d := range documents[1:] {
+		frames.Go(func() {
+			ctx, cancel := context.WithTimeout(ctx, pingTime)
+			defer cancel()
+			_ = do(ctx, d)
+		})
+	}
+	return do(ctx, documents[0])
+}

@@ -1,0 +1,271 @@
+// Package page observes and operates one tab, over CDP and a script in an
+// isolated world. It is the same for every kind of browser.
+//
+// One call runs on a Page at a time; the session sees to that. Events arrive
+// beside the calls, and what they change is guarded by a mutex.
+package page
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"sync"
+	"time"
+
+	proto "github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/network"
+	cdppage "github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/target"
+
+	"jumpseat/internal/api"
+	"jumpseat/internal/cdp"
+	"jumpseat/internal/view"
+)
+
+//go:generate go run ./gen
+
+//go:embed bundle/main.js
+var script string
+
+const (
+	worldName = "jumpseat"
+	maxNotes  = 20
+)
+
+// errNavigating stands for an answer that cannot come: Chromium holds
+// commands back while a tab waits for its next document.
+var errNavigating = errors.New("the tab is navigating")
+
+// Note is something that happened beside what the page shows.
+type Note struct {
+	// Text holds nothing that the page chose.
+	Text string
+	// Evidence is text from the page.
+	Evidence []string
+}
+
+// Page is one tab.
+type Page struct {
+	id    string
+	main  *cdp.Session
+	refs  *Refs
+	ready inputReply
+
+	// Only the running call touches these.
+	shown    *Observation // what the caller is taken to know
+	restless map[string]bool
+	messages []string // short texts seen since the last reply
+	shot     *shot
+	awake    sync.Once
+
+	mu        sync.Mutex
+	changed   chan struct{} // closed and replaced at each change
+	gone      *api.Error
+	url       string
+	title     string
+	commits   int  // documents that the main frame has had
+	used      bool // one of them was not about:blank
+	requested time.Time
+	frames    map[string]*frame
+	traffic   traffic
+	dialog    *cdppage.EventJavascriptDialogOpening
+	chooser   *fileChooser
+	dragged   *input.DragData
+	console   []record
+	listening bool
+	emulation Emulation
+	notes     []Note
+	chores    map[*chore]bool
+	// sideEffect is when the last chore began.
+	sideEffect time.Time
+}
+
+// chore is work that an action may have begun and the page does not show, such as a download.
+type chore struct {
+	note    Note
+	started time.Time
+}
+
+// New takes over an attached tab. It sends its set-up without waiting for it.
+func New(id string, session *cdp.Session, refs *Refs, emulation Emulation) *Page {
+	p := &Page{
+		id:        id,
+		main:      session,
+		refs:      refs,
+		changed:   make(chan struct{}),
+		url:       "about:blank",
+		frames:    map[string]*frame{id: {session: session}},
+		traffic:   newTraffic(),
+		emulation: emulation,
+		chores:    map[*chore]bool{},
+	}
+	p.ready = p.setUp(session, emulation)
+	return p
+}
+
+// setUp prepares the tab, or a frame of it that runs in another process.
+func (p *Page) setUp(s *cdp.Session, emulation Emulation) inputReply {
+	s.Handle(func(event cdp.Event) { p.handle(s, event) })
+	enabled := cdp.Send(s, cdppage.Enable, cdppage.EnableParams{})
+	cdp.Send(s, network.Enable, network.EnableParams{MaxTotalBufferSize: new(int64(0)), MaxPostDataSize: new(int64(1))})
+	// The script must be there before the page's own, so that its listeners come first.
+	cdp.Send(s, cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{Source: script, WorldName: worldName})
+	cdp.Send(s, cdppage.SetInterceptFileChooserDialog, cdppage.SetInterceptFileChooserDialogParams{Enabled: true})
+	cdp.Send(s, target.SetAutoAttach, target.SetAutoAttachParams{
+		AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true), Filter: target.Filter{{Type: "iframe"}},
+	})
+	if emulation != (Emulation{}) {
+		emulation.apply(s, s == p.main)
+	}
+	return enabled
+}
+
+// keepAwake makes a tab in the background run and take input as if it were in
+// front. A screencast that is never acknowledged keeps frames coming at no cost.
+// It waits for a first document: focus emulation before that crashes the renderer.
+func (p *Page) keepAwake() {
+	cdp.Send(p.main, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+	cdp.Send(p.main, cdppage.StartScreencast, cdppage.StartScreencastParams{MaxWidth: 16, MaxHeight: 16})
+}
+
+// update changes the state and wakes whoever waits on it.
+func (p *Page) update(change func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	change()
+	close(p.changed)
+	p.changed = make(chan struct{})
+}
+
+// locked reads the state.
+func locked[T any](p *Page, read func() T) T {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return read()
+}
+
+// End fails the running call and all later ones.
+func (p *Page) End(cause *api.Error) {
+	p.update(func() {
+		if p.gone == nil {
+			p.gone = cause
+		}
+	})
+}
+
+// Ended returns why the page can no longer be used, or nil.
+func (p *Page) Ended() *api.Error { return locked(p, func() *api.Error { return p.gone }) }
+
+// Location returns the address, and the title as last observed.
+func (p *Page) Location() (url, title string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.url, p.title
+}
+
+// Blank reports whether the tab has never had a document of its own.
+func (p *Page) Blank() bool { return locked(p, func() bool { return !p.used }) }
+
+// HasFrame reports whether a frame is part of the page.
+func (p *Page) HasFrame(id string) bool { return locked(p, func() bool { return p.frames[id] != nil }) }
+
+// Tell adds a note to the next reply.
+func (p *Page) Tell(note Note) { p.update(func() { p.tell(note) }) }
+
+func (p *Page) tell(note Note) {
+	if len(p.notes) < maxNotes {
+		p.notes = append(p.notes, note)
+	}
+}
+
+// TakeNotes returns what happened since they were last taken.
+func (p *Page) TakeNotes() []Note {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	notes := p.notes
+	p.notes = nil
+	return notes
+}
+
+// Expect makes a running action wait until done is called. If it cannot wait that long, it shows the note.
+func (p *Page) Expect(unfinished Note) (done func()) {
+	c := &chore{note: unfinished, started: time.Now()}
+	p.update(func() { p.chores[c], p.sideEffect = true, c.started })
+	return func() { p.update(func() { delete(p.chores, c) }) }
+}
+
+// Show replaces the marks in text from this page with refs.
+func (p *Page) Show(text string) string { return p.refs.show(view.Escape(text)) }
+
+// obstacle says why no answer can come from the page now. The lock is held.
+func (p *Page) obstacle() error {
+	switch {
+	case p.gone != nil:
+		return p.gone
+	case p.dialog != nil:
+		return dialogError(p.dialog)
+	case p.traffic.navigation != nil:
+		return errNavigating
+	}
+	return nil
+}
+
+// await returns a command's result, or gives up as soon as an obstacle means that none will come.
+func await[R any](ctx context.Context, p *Page, pending cdp.Pending[R]) (result R, err error) {
+	for {
+		p.mu.Lock()
+		changed, obstacle := p.changed, p.obstacle()
+		p.mu.Unlock()
+		select {
+		case <-pending.Done():
+			return pending.Wait(context.WithoutCancel(ctx))
+		default:
+		}
+		if obstacle != nil {
+			return result, obstacle
+		}
+		select {
+		case <-pending.Done():
+		case <-changed:
+		case <-ctx.Done():
+			return result, context.Cause(ctx)
+		}
+	}
+}
+
+// ask sends a command to the page and awaits its result.
+func ask[P, R any](ctx context.Context, p *Page, s *cdp.Session, command proto.Command[P, R], params P) (result R, err error) {
+	// A command sent now would run later, when nobody expects it any more.
+	if err := errors.Join(context.Cause(ctx), locked(p, p.obstacle)); err != nil {
+		return result, err
+	}
+	return await(ctx, p, cdp.Send(s, command, params))
+}
+
+// until waits for a condition on the state, which is tested under the lock, and reports whether it came true in time.
+func (p *Page) until(ctx context.Context, deadline time.Time, condition func() bool) bool {
+	timer := time.NewTimer(time.Until(deadline))
+	defer timer.Stop()
+	for {
+		p.mu.Lock()
+		met, changed, halted := condition(), p.changed, p.gone != nil || p.dialog != nil
+		p.mu.Unlock()
+		if met || halted {
+			return met
+		}
+		select {
+		case <-changed:
+		case <-timer.C:
+			return false
+		case <-ctx.Done():
+			return false
+		}
+	}
+}
+
+// pause waits for a time, unless the call or the page ends or a dialog opens.
+func (p *Page) pause(ctx context.Context, d time.Duration) {
+	p.until(ctx, time.Now().Add(d), func() bool { return false })
+}

@@ -1,0 +1,71 @@
+// The flat tree: the DOM as it is drawn, through shadow roots and slots.
+
+const closedRoots = new WeakMap<Element, ShadowRoot>();
+
+export function addClosedRoot(root: ShadowRoot): void {
+  closedRoots.set(root.host, root);
+}
+
+export function shadowOf(el: Element): ShadowRoot | null {
+  return el.shadowRoot ?? closedRoots.get(el) ?? null;
+}
+
+export function parentOf(node: Node): Element | null {
+  const parent = node.parentNode;
+  if (parent instanceof ShadowRoot) return parent.host;
+  if (!(parent instanceof Element)) return null;
+  // assignedSlot is null for slots of closed roots, so ask the slots instead.
+  for (const slot of shadowOf(parent)?.querySelectorAll("slot") ?? []) {
+    if (slot.assignedNodes().includes(node)) return slot;
+  }
+  return parent;
+}
+
+export function closest(start: Element | null, test: (el: Element) => boolean): Element | null {
+  for (let el = start; el; el = parentOf(el)) if (test(el)) return el;
+  return null;
+}
+
+export function holds(outer: Element, inner: Node | null): boolean {
+  if (!inner) return false;
+  return closest(inner instanceof Element ? inner : parentOf(inner), (el) => el === outer) !== null;
+}
+
+export function elementAt(x: number, y: number): Element | null {
+  let el = document.elementFromPoint(x, y);
+  while (el) {
+    const inner = shadowOf(el)?.elementFromPoint(x, y);
+    if (!inner || inner === el || inner.getRootNode() !== shadowOf(el)) break;
+    el = inner;
+  }
+  return el;
+}
+
+export function focused(): Element | null {
+  let el = document.activeElement;
+  while (el) {
+    const inner = shadowOf(el)?.activeElement;
+    if (!inner) break;
+    el = inner;
+  }
+  return el;
+}
+
+/** Every match of a selector, also inside shadow roots. */
+export function queryDeep(selector: string, root: ParentNode = document): Element[] {
+  let found = [...root.querySelectorAll(selector)];
+  for (const el of [root, ...root.querySelectorAll("*")]) {
+    const shadow = el instanceof Element && shadowOf(el);
+    if (shadow) found = found.concat(queryDeep(selector, shadow));
+  }
+  return found;
+}
+
+export function pause(ms: number): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, ms));
+}
+
+/** Frames that are off screen are never drawn, so a timer bounds the wait. */
+export function nextFrame(): Promise<void> {
+  return Promise.race([new Promise<void>((resolve) => requestAnimationFrame(() => resolve())), pause(100)]);
+}

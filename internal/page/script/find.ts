@@ -1,0 +1,157 @@
+// Targets given by wording or by selector.
+
+import { queryDeep } from "./dom";
+import { current, idOf, show } from "./model";
+import { Refusal } from "./refusal";
+import { fieldRoles, toggleRoles } from "./roles";
+import { fold } from "./text";
+import { above, below, type Control, hasOwnText, type Seen, type Tree, textOf } from "./tree";
+
+/** What the step will do with the element, which decides what can match. */
+export type Purpose = "press" | "field" | "toggle" | "file" | "option" | "pane" | "read";
+
+export interface Matches {
+  /** Lower is better. From `suggestion` on, matches are only offered, never used. */
+  rank: number;
+  count: number;
+  matches: { id: number; line: string }[];
+  /** All matches are links to one address. */
+  sameLink: boolean;
+}
+
+const suggestion = 100;
+const maxListed = 10;
+const optionRoles = new Set(["option", "menuitem", "menuitemradio", "menuitemcheckbox", "treeitem"]);
+
+function suits(control: Control, purpose: Purpose): boolean {
+  if (purpose === "field") return fieldRoles.has(control.role) || control.el instanceof HTMLSelectElement;
+  if (purpose === "toggle") return toggleRoles.has(control.role) || control.el.ariaPressed !== null;
+  if (purpose === "option") return optionRoles.has(control.role);
+  if (purpose === "file") return control.role === "file";
+  if (purpose === "pane") return control.node.scrolls;
+  return control.role !== "iframe" && control.role !== "scrollable";
+}
+
+/** Wording without the icons, colons and asterisks around it. */
+function core(text: string): string {
+  return text.replace(/^[^\p{L}\p{N}+−-]+|[^\p{L}\p{N}+%#]+$/gu, "");
+}
+
+/** 0 for the same wording, 1 but for case, 2 but for decoration, 3 for whole words of it, 4 for any part. */
+function closeness(text: string, wanted: string, folded: string): number {
+  if (text === wanted) return 0;
+  const own = fold(text);
+  if (own === folded) return 1;
+  const bare = core(folded) || folded;
+  const at = own.indexOf(bare);
+  if (at < 0) return Infinity;
+  if (core(own) === bare && own.includes(folded)) return 2;
+  if (core(own.replace(/ ?\(\d+\)$/, "")) === bare) return 2;
+  const joined = /[\p{Script=Latin}\p{Script=Cyrillic}\p{N}]/u;
+  return joined.test(own[at - 1] ?? "") || joined.test(own[at + bare.length] ?? "") ? 4 : 3;
+}
+
+/** The one suitable control that a text stands beside, as an unconnected label does. */
+function labelled(node: Seen, purpose: Purpose): Seen | null {
+  for (let at: Seen | null = node; at && at.size <= node.size + 80; at = at.parent) {
+    const fits = (each: Seen) => each.control !== null && suits(each.control, purpose);
+    const first = fits(at) ? at : below(at, fits);
+    if (!first) continue;
+    if (!below(at, (each) => each !== first && fits(each))) return first;
+    break;
+  }
+  const siblings = node.parent?.children.filter((child) => typeof child !== "string" || child.trim()) ?? [];
+  const next = siblings[siblings.indexOf(node) + 1];
+  return typeof next === "object" && next.control && !next.control.name && suits(next.control, purpose) ? next : null;
+}
+
+function byWording(tree: Tree, wording: string, purpose: Purpose): [Element, number][] {
+  const ranks = new Map<Seen, number>();
+  const offer = (node: Seen, rank: number): void => {
+    const behindModal = tree.modal && rank < suggestion && !above(node, (at) => at.modal);
+    const final = rank + (behindModal ? 0.5 : 0);
+    if (final < (ranks.get(node) ?? Infinity)) ranks.set(node, final);
+  };
+  // A part of a name is enough to read or fill by, but "Delete" must never press "Delete account".
+  const usable = purpose === "field" || purpose === "read" || purpose === "pane" ? 3 : 2;
+  const rankOf = (near: number, offset: number) => (near <= usable ? (near === 3 ? 20 : 0) + offset + near : suggestion + near);
+
+  const [, role, quoted] = /^(?:(\w+) )?"(.+)"$/.exec(wording) ?? [];
+  for (const wanted of quoted ? [wording, quoted] : [wording]) {
+    const folded = fold(wanted);
+    const onlyRole = wanted === quoted ? role : undefined;
+    for (const control of tree.controls) {
+      if (onlyRole && control.role !== onlyRole) continue;
+      const placeholder = control.el.getAttribute("placeholder");
+      const near = Math.min(
+        closeness(control.name, wanted, folded),
+        placeholder ? closeness(placeholder, wanted, folded) : Infinity,
+      );
+      if (near < Infinity)
+        offer(control.node, suits(control, purpose) ? rankOf(near, 0) : purpose === "option" ? Infinity : rankOf(near, 40));
+    }
+    if ([...ranks.values()].some((rank) => rank < 10) || (onlyRole && onlyRole !== "text")) continue;
+    for (const node of tree.nodes.values()) {
+      if (node.size === 0 || node.size > wanted.length + 2_000 || (node.size > wanted.length * 2 + 20 && !hasOwnText(node)))
+        continue;
+      const near = closeness(textOf(node), wanted, folded);
+      if (near === Infinity || below(node, (at) => at.size > 0 && closeness(textOf(at), wanted, folded) <= near)) continue;
+      const owner = above(node, (at) => at.control !== null && suits(at.control, purpose));
+      const beside = purpose === "field" || purpose === "toggle" || purpose === "file" ? labelled(node, purpose) : null;
+      if (purpose === "option" && !owner && !isFloating(node)) continue;
+      const meant = purpose === "read" || purpose === "pane" ? node : (owner ?? beside);
+      offer(meant ?? node, rankOf(near, meant || purpose === "press" ? 10 : 40));
+    }
+  }
+  return [...ranks].map(([node, rank]) => [node.el, rank]);
+}
+
+/** Options without a role are known by the box that floats above the page. */
+function isFloating(node: Seen): boolean {
+  return (
+    above(
+      node,
+      (at) =>
+        at.role === "listbox" ||
+        at.role === "menu" ||
+        (!at.modal && at.tag !== "" && /absolute|fixed/.test(getComputedStyle(at.el).position)),
+    ) !== null
+  );
+}
+
+function bySelector(tree: Tree, selector: string, purpose: Purpose): [Element, number][] {
+  let found: Element[];
+  try {
+    found = queryDeep(selector);
+  } catch {
+    throw new Refusal("invalid", "is not a valid CSS selector");
+  }
+  const restyled = new Set(tree.controls.map((control) => control.el));
+  const hiddenRank = purpose === "file" || purpose === "read" ? 1 : suggestion;
+  return found.map((el) => [el, tree.nodes.has(el) || restyled.has(el) ? 0 : hiddenRank]);
+}
+
+export function find(kind: "text" | "css", query: string, purpose: Purpose): Matches {
+  const tree = current();
+  const found = (kind === "css" ? bySelector : byWording)(tree, query, purpose);
+  const rank = found.reduce((best, [, each]) => Math.min(best, each), 1_000);
+  const best = found.filter(([, each]) => each === rank).map(([el]) => el);
+  const address = (el: Element) =>
+    el instanceof HTMLAnchorElement && /^(?!#|javascript:)./.test(el.getAttribute("href") ?? "") ? el.href : null;
+  return {
+    rank,
+    count: best.length,
+    matches: best.slice(0, maxListed).map((el) => {
+      const id = idOf(el);
+      return { id, line: show(el, id) };
+    }),
+    sameLink: best.every((el) => address(el) !== null && address(el) === address(best[0] as Element)),
+  };
+}
+
+/** The options that an open list offers. */
+export function listOptions(): string[] {
+  return current()
+    .controls.filter((control) => optionRoles.has(control.role))
+    .map((control) => control.name);
+}

@@ -1,0 +1,49 @@
+// The visible tree as HTML: no scripts, styles, hidden text or secrets.
+
+import { frameMark } from "./lines";
+import { fieldRoles, isPassword } from "./roles";
+import { valueOf } from "./state";
+import { printable } from "./text";
+import type { Seen } from "./tree";
+
+const kept =
+  /^(id|class|name|type|role|title|alt|for|placeholder|colspan|rowspan|start|lang|datetime|disabled|aria-label|data-testid)$/;
+const empty = new Set(["img", "input", "hr", "col"]);
+
+function escapeText(text: string): string {
+  return printable(text).replace(/[&<>"]/g, (char) => `&${{ "&": "amp", "<": "lt", ">": "gt" }[char] ?? "quot"};`);
+}
+
+function attributes(node: Seen): string {
+  const el = node.el;
+  const pairs = el
+    .getAttributeNames()
+    .filter((name) => kept.test(name))
+    .map((name) => [name, (el.getAttribute(name) ?? "").slice(0, 300)]);
+  if (el instanceof HTMLAnchorElement && el.href) pairs.push(["href", el.href]);
+  if (el instanceof HTMLImageElement && !el.src.startsWith("data:")) pairs.push(["src", el.src]);
+  if (el instanceof HTMLInputElement && el.checked) pairs.push(["checked", ""]);
+  if (el instanceof HTMLInputElement && !isPassword(el) && (fieldRoles.has(node.role) || node.role === "button"))
+    pairs.push(["value", valueOf(el)]);
+  return pairs.map(([name, value]) => ` ${name}="${escapeText(value ?? "").replace(/\n/g, "&#10;")}"`).join("");
+}
+
+function markup(node: Seen, inCode: boolean): string {
+  if (node.control?.role === "iframe") return `\n${frameMark(node.control)}\n`;
+  const code = inCode || node.tag === "pre";
+  let inner = "";
+  if (node.tag === "select" || node.tag === "textarea") inner = escapeText(valueOf(node.el));
+  for (const child of node.children) {
+    if (typeof child !== "string") inner += markup(child, code);
+    else inner += code ? escapeText(child) : escapeText(child).replace(/\n/g, "<br>");
+  }
+  if (["", "html", "body", "slot"].includes(node.tag) || (node.tag === "svg" && node.size === 0)) return inner;
+  const open = `<${node.tag}${attributes(node)}>`;
+  return (empty.has(node.tag) ? open : `${open}${inner}</${node.tag}>`) + (node.flow === "block" && !inCode ? "\n" : "");
+}
+
+export function htmlOf(node: Seen): string[] {
+  return markup(node, false)
+    .split("\n")
+    .map((line) => ` ${line}`);
+}

@@ -1,0 +1,156 @@
+// Which control of this walk is which control of the last: the rules behind refs.
+
+import { fieldRoles } from "./roles";
+import { type Row, Rows } from "./rows";
+import { above, type Control, type Tree, textOf } from "./tree";
+
+/** A control as it was when it got its id. */
+export interface Identity {
+  id: number;
+  role: string;
+  name: string;
+  row: Row | null;
+  /** Keys from the most to the least telling: all the row's text, its steady text, its first words. */
+  exact: string;
+  steady: string;
+  lead: string;
+  /** Whether no other control had the same steady text, or first words. */
+  soleSteady: boolean;
+  soleLead: boolean;
+  route: string;
+  heading: string;
+}
+
+const maxAbsent = 50_000;
+
+let nextId = 1;
+const byElement = new WeakMap<Element, Identity>();
+/** Identities that one control alone had, for the element that a re-render puts in its place. */
+const byKey = new Map<string, Identity>();
+/** What typing made of a field, and the value it had before. Typing does not make its row another. */
+const typed = new WeakMap<Element, { before: string; after: string }>();
+const lastValue = new WeakMap<Element, string>();
+let actedOn: Element | null = null;
+
+export function newId(): number {
+  return nextId++;
+}
+
+export function noteInput(el: Element): void {
+  if (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement || el instanceof HTMLSelectElement) {
+    typed.set(el, { before: lastValue.get(el) ?? "", after: el.value });
+  }
+}
+
+/** What our own click does to a row does not make it another. */
+export function noteAction(el: Element | null): void {
+  actedOn = el;
+}
+
+function fieldValue(el: Element): string {
+  const value = "value" in el ? String(el.value) : "";
+  const edit = typed.get(el);
+  const settled = edit?.after === value ? edit.before : value;
+  lastValue.set(el, settled);
+  return settled;
+}
+
+/** The part of the address that says which thing a page is about. */
+export function currentRoute(): string {
+  const ids = location.search.match(/[?&]\w*id=[^&]*/gi) ?? [];
+  return location.pathname + ids.join("") + (/^#[/!]/.test(location.hash) ? location.hash.split("?")[0] : "");
+}
+
+function describe(control: Control, row: Row | null, route: string): Identity {
+  const { role, name, el } = control;
+  const base = `${role}\n${name}\n${role === "link" ? el.getAttribute("href") : ""}\n${row?.key}\n${row?.within}\n`;
+  const steady = `${base}${row?.steady.join("\t")}`;
+  const exact = `${base}=${row?.parts.join("\t")}\n${row?.fields.map(fieldValue).join("\t")}`;
+  const pageBound =
+    role !== "link" && control.heading && !above(control.node, (node) => node.role === "navigation" || node.role === "banner");
+  const heading = pageBound && control.heading ? textOf(control.heading) : "";
+  return {
+    id: 0,
+    role,
+    name,
+    row,
+    exact,
+    steady,
+    lead: `${base}^${row?.marks[0]}`,
+    soleSteady: false,
+    soleLead: false,
+    route,
+    heading,
+  };
+}
+
+function isSubsequence(part: string[], whole: string[]): boolean {
+  let matched = 0;
+  for (const item of whole) if (item === part[matched]) matched++;
+  return matched === part.length;
+}
+
+/** Whether an element that is still in the page is still the same thing. */
+function unchanged(was: Identity, now: Identity, counts: Map<string, number>): boolean {
+  if (was.role !== now.role || was.name !== now.name) return false;
+  if (was.route !== now.route && was.heading !== now.heading) return false;
+  // A control that had no row is the same when a list grows around it.
+  if (!was.row || !now.row) return !was.row;
+  if (was.row.key !== now.row.key || was.row.within !== now.row.within) return false;
+  if (was.exact === now.exact) return true;
+  if (was.soleLead && now.soleLead && was.row.marks[0] === now.row.marks[0] && now.row.marks.length > 0) {
+    const selfNamed = now.row.parts[0] === now.name && (fieldRoles.has(now.role) || now.row.parts.length < 3);
+    if (selfNamed || now.row.key !== "" || (actedOn && now.row.el.contains(actedOn))) return true;
+  }
+  if (!was.soleSteady || !now.soleSteady || was.row.marks.length === 0) return false;
+  if (was.steady === now.steady) return true;
+  // Text was added, as a badge or a hint is, and the row as it was is nowhere else.
+  return !counts.has(was.steady) && was.row.marks[0] === now.row.marks[0] && isSubsequence(was.row.marks, now.row.marks);
+}
+
+function predecessor(now: Identity, counts: Map<string, number>): Identity | undefined {
+  const was = (counts.get(now.exact) === 1 && byKey.get(now.exact)) || (now.soleSteady && byKey.get(now.steady)) || undefined;
+  return was && (was.route === now.route || now.role === "link") ? was : undefined;
+}
+
+/** Gives each control its id, and returns the rows. */
+export function identify(tree: Tree): Map<Control, Row | null> {
+  const rows = new Rows(tree);
+  const route = currentRoute();
+  const counts = new Map<string, number>();
+  const found = tree.controls.map((control): [Control, Identity] => {
+    const now = describe(control, control.role === "iframe" || control.role === "scrollable" ? null : rows.of(control), route);
+    for (const key of [now.exact, now.steady, now.lead]) counts.set(key, (counts.get(key) ?? 0) + 1);
+    return [control, now];
+  });
+
+  const taken = new Set<number>();
+  for (const [control, now] of found) {
+    now.soleSteady = counts.get(now.steady) === 1;
+    now.soleLead = counts.get(now.lead) === 1;
+    const was = byElement.get(control.el);
+    if (!was || taken.has(was.id) || !unchanged(was, now, counts)) continue;
+    now.id = was.id;
+    taken.add(was.id);
+    // Added text may go again, so the row stays known by what it had at first.
+    if (was.row && now.row && was.steady !== now.steady && isSubsequence(was.row.marks, now.row.marks))
+      now.row = { ...now.row, marks: was.row.marks };
+  }
+  for (const [control, now] of found) {
+    if (now.id !== 0) continue;
+    const was = control.role === "iframe" ? undefined : predecessor(now, counts);
+    now.id = was && !taken.has(was.id) ? was.id : newId();
+    taken.add(now.id);
+  }
+
+  if (byKey.size > found.length * 2 + maxAbsent) byKey.clear();
+  for (const [control, now] of found) {
+    control.id = now.id;
+    byElement.set(control.el, now);
+    for (const key of [now.exact, now.steady]) {
+      if (counts.get(key) === 1) byKey.set(key, now);
+      else byKey.delete(key);
+    }
+  }
+  return new Map(found.map(([control, now]) => [control, now.row]));
+}

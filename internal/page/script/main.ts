@@ -1,0 +1,283 @@
+// What the daemon calls in each document's isolated world.
+
+import {
+  type Aim,
+  aim,
+  aimThroughFrame,
+  noteScrolled,
+  outOfFrame,
+  type Point,
+  pointsOn,
+  requireEnabled,
+  requireStill,
+} from "./aim";
+import { addClosedRoot, closest, elementAt, focused, holds, nextFrame } from "./dom";
+import * as fields from "./fields";
+import { find, listOptions } from "./find";
+import { arm, disarm, type Expected, listenFirst, verdict } from "./guard";
+import { htmlOf } from "./html";
+import { noteAction, noteInput } from "./identity";
+import { linesOf, refMark, setDocumentKey } from "./lines";
+import { current, idOf, look, resolve, resolveLoosely, show } from "./model";
+import { Refusal } from "./refusal";
+import { endScroll, hasPane, isPane, startScroll } from "./scroll";
+import { shorten, squash } from "./text";
+import { listening } from "./walk";
+import * as watch from "./watch";
+
+type Format = "controls" | "text" | "html";
+
+let closedRoots: ShadowRoot[] = [];
+let invalid: string[] = [];
+let dropAccepted: DragEvent | null = null;
+
+function render(format: Format, id: number): string {
+  const tree = look();
+  const node = id ? tree.nodes.get(resolveLoosely(id)) : tree.root;
+  if (!node) throw new Refusal("not_found", "is not visible");
+  if (document.contentType === "application/pdf") return "vPDF document: not readable as text; take a screenshot";
+  return (format === "html" ? htmlOf(node) : linesOf(node, format === "controls")).join("\n");
+}
+
+function loaded(state: "interactive" | "complete"): Promise<void> {
+  const [timing] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
+  const parsed = document.readyState === "interactive" && (timing?.domContentLoadedEventStart ?? 1) > 0;
+  if (document.readyState === "complete" || (state === "interactive" && parsed)) return Promise.resolve();
+  return new Promise((done) => {
+    // A stopped load completes without either event.
+    document.addEventListener("readystatechange", () => document.readyState === "complete" && setTimeout(done));
+    if (state === "interactive") addEventListener("DOMContentLoaded", () => done(), true);
+  });
+}
+
+function toVisual<P extends Point>(point: P): P {
+  const view = window === top ? visualViewport : null;
+  return { ...point, x: point.x - (view?.offsetLeft ?? 0), y: point.y - (view?.offsetTop ?? 0) };
+}
+
+const api = {
+  start(key: string): void {
+    setDocumentKey(key);
+    watch.watch(document);
+  },
+  loaded,
+  document: (): Document => document,
+  element: resolveLoosely,
+  field: (id: number): Element => fields.fieldOf(resolve(id)).el,
+  markStale: watch.markStale,
+
+  /** Takes what only the debugger can find: closed shadow roots, and elements with listeners. */
+  adopt(...nodes: Node[]): void {
+    for (const node of nodes) {
+      if (node.ownerDocument !== document) continue;
+      if (node instanceof ShadowRoot && node.mode === "closed") {
+        addClosedRoot(node);
+        closedRoots.push(node);
+      } else listening.add(node);
+    }
+    watch.markStale();
+  },
+  countClosedRoots(): number {
+    closedRoots = [...new Set(closedRoots)].filter((root) => root.isConnected);
+    return closedRoots.length;
+  },
+
+  observe(format: Format, id: number): object {
+    const lines = document.documentElement ? render(format, id) : "";
+    const messages = [...watch.takeMessages(), ...invalid];
+    invalid = [];
+    return {
+      lines,
+      messages,
+      title: shorten(squash(document.title), 150),
+      url: location.href,
+      loading: document.readyState === "loading",
+      scripted: document.scripts.length > 0,
+    };
+  },
+  find,
+  listOptions,
+
+  /** Starts to record what an action does. Says whether the page changed since it was last walked. */
+  begin(): object {
+    watch.setActing(true);
+    noteAction(null);
+    return { changed: watch.hasChanged(), grew: watch.takeGrowth() };
+  },
+  end(): void {
+    watch.setActing(false);
+    disarm();
+  },
+  async drain(): Promise<object> {
+    await watch.drain();
+    return { grew: watch.takeGrowth(), transitioning: watch.isTransitioning() };
+  },
+  nextChange: watch.nextChange,
+  async frames(count: number): Promise<void> {
+    for (let i = 0; i < count; i++) await nextFrame();
+  },
+
+  async aim(id: number, expected: Expected | ""): Promise<Aim> {
+    if (expected) requireEnabled(resolve(id));
+    await requireStill(resolve(id).face);
+    const target = resolve(id);
+    if (expected === "click" && target.el instanceof HTMLSelectElement) {
+      throw new Refusal(
+        "invalid",
+        "is a native list, which no click can choose from. Use select with one of its options",
+        fields.optionsOf(target.el),
+      );
+    }
+    const point = aim(target);
+    if (expected) arm(target, expected);
+    return toVisual(point);
+  },
+  /** A point on the element if one is on screen already. */
+  aimInPlace(id: number): Point | null {
+    const face = resolveLoosely(id);
+    return pointsOn(face).find((point) => holds(face, elementAt(point.x, point.y))) ?? null;
+  },
+  async aimThroughFrame(id: number, point: Point, guarded: boolean): Promise<Aim> {
+    const frame = resolveLoosely(id) as HTMLElement;
+    await requireStill(frame);
+    const found = aimThroughFrame(frame, point);
+    if (guarded) arm(null, "none");
+    return toVisual(found);
+  },
+  outOfFrame: (id: number, points: Point[]): Point[] =>
+    points.map((point) => outOfFrame(resolveLoosely(id) as HTMLElement, point)),
+  verdict,
+  /** The element at a point, as far as this document can tell. */
+  at(point: Point): number {
+    const el = elementAt(point.x + (visualViewport?.offsetLeft ?? 0), point.y + (visualViewport?.offsetTop ?? 0));
+    if (!el) throw new Refusal("invalid", "lies outside the page");
+    return idOf(closest(el, (each) => !!current().nodes.get(each)?.control) ?? el);
+  },
+  /** The element that has the focus, unless that is in a frame below. */
+  focused(): number {
+    const el = focused();
+    if (!el || !document.hasFocus() || el.localName === "iframe" || (el === document.body && !document.body.isContentEditable))
+      return 0;
+    current();
+    return idOf(el);
+  },
+  focus(id: number): void {
+    const target = fields.fieldOf(resolve(id));
+    requireEnabled(target);
+    aim(target);
+    fields.focus(target);
+    arm(target, "keys");
+  },
+
+  inspectField(id: number): fields.Field {
+    fields.remember(id);
+    return fields.inspectField(resolve(id));
+  },
+  startTyping(id: number, replace: boolean): fields.Field {
+    fields.remember(id);
+    return fields.startTyping(id, replace);
+  },
+  setPicker: fields.setPicker,
+  selectOptions: fields.selectOptions,
+  readBack: fields.readBack,
+  readNumber: fields.readNumber,
+  /** In a list that takes several, a click on a chosen option would drop it. */
+  isChosen: (id: number): boolean => resolve(id).el.matches("[aria-multiselectable=true] [aria-selected=true]"),
+  takesSeveral(id: number): boolean {
+    const target = fields.fieldOf(resolve(id));
+    requireEnabled(target);
+    return target.el.hasAttribute("multiple");
+  },
+  readChecked: fields.readChecked,
+  showsChoice: fields.showsChoice,
+
+  isPane: (id: number): boolean => isPane(resolveLoosely(id)),
+  reveal: (id: number): void => resolveLoosely(id).scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" }),
+  startScroll: (id: number, across: boolean, forward: boolean): object =>
+    toVisual(startScroll(id ? resolveLoosely(id) : null, across, forward)),
+  hasPane,
+  endScroll,
+  scrollTo: (point: Point): void => scrollTo({ left: point.x, top: point.y, behavior: "instant" }),
+  /** Whether the page took the last thing dragged over it as something to drop. */
+  takesDrop(): boolean {
+    const accepted = dropAccepted?.defaultPrevented ?? false;
+    dropAccepted = null;
+    return accepted;
+  },
+
+  corners(id: number): Point[] {
+    const box = resolveLoosely(id).getBoundingClientRect();
+    if (box.width < 1 || box.height < 1) throw new Refusal("not_found", "is not visible");
+    return [box.left, box.right].flatMap((x) => [box.top, box.bottom].map((y) => ({ x, y })));
+  },
+  revealIfNeeded(id: number): void {
+    resolveLoosely(id).scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+  },
+  geometry(): object {
+    const view = visualViewport;
+    const root = document.scrollingElement ?? document.documentElement;
+    const zoomed = view !== null && view.scale !== 1;
+    return {
+      scroll: { x: (view?.pageLeft ?? 0) - (view?.offsetLeft ?? 0), y: (view?.pageTop ?? 0) - (view?.offsetTop ?? 0) },
+      visual: { x: view?.pageLeft ?? 0, y: view?.pageTop ?? 0 },
+      // A screenshot includes the scroll bars, which the visual viewport leaves out.
+      size: zoomed ? { x: view.width, y: view.height } : { x: innerWidth, y: innerHeight },
+      content: { x: root.scrollWidth, y: root.scrollHeight },
+      ratio: devicePixelRatio,
+    };
+  },
+  /** The controls to label in a screenshot, with two corners of each. */
+  labels(wholePage: boolean): object {
+    const marks: string[] = [];
+    const corners: Point[] = [];
+    for (const control of current().controls) {
+      const box = control.node.el.getClientRects()[0];
+      if (!box || control.role === "iframe" || !(wholePage || control.node.inView)) continue;
+      const hit = elementAt(box.left + box.width / 2, box.top + box.height / 2);
+      if (hit && !holds(control.node.el, hit) && !holds(hit, control.node.el)) continue;
+      marks.push(refMark(control.role, control.name, control.id));
+      corners.push({ x: box.left, y: box.top }, { x: box.right, y: box.bottom });
+    }
+    return { marks, corners };
+  },
+};
+
+/** The one entry point. A refusal is an answer, not an error. */
+async function call(name: keyof typeof api, ...args: unknown[]): Promise<object> {
+  try {
+    return { value: await (api[name] as (...all: unknown[]) => unknown)(...args) };
+  } catch (error) {
+    if (error instanceof Refusal) return { refusal: error };
+    throw error;
+  }
+}
+
+function listen(): void {
+  listenFirst();
+  const source = (event: Event) => event.composedPath()[0];
+  addEventListener("scroll", noteScrolled, { capture: true, passive: true });
+  addEventListener("dragover", (event) => (dropAccepted = event), true);
+  addEventListener(
+    "input",
+    (event) => {
+      const el = source(event);
+      if (el instanceof Element) noteInput(el);
+    },
+    true,
+  );
+  // The browser's own bubble for a field that stops a form is not in the page.
+  addEventListener(
+    "invalid",
+    (event) => {
+      const el = source(event);
+      if (el instanceof HTMLElement && "validationMessage" in el && invalid.length < 10)
+        invalid.push(`${show(el)}: ${squash(String(el.validationMessage))}`);
+    },
+    true,
+  );
+}
+
+if (!("jumpseat" in globalThis)) {
+  Object.assign(globalThis, { jumpseat: { api, call } });
+  listen();
+}

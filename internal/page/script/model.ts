@@ -1,0 +1,140 @@
+// The latest walk, and the way from an id back to its element.
+
+import { currentRoute, identify, newId } from "./identity";
+import { refMark, summary } from "./lines";
+import { nameControl } from "./names";
+import { Refusal } from "./refusal";
+import type { Row } from "./rows";
+import { shorten, squash } from "./text";
+import { above, type Control, type Seen, type Tree, textOf } from "./tree";
+import { walkPage } from "./walk";
+import { hasChanged, markWalked, watch } from "./watch";
+
+/** An element to act on. */
+export interface Target {
+  id: number;
+  /** The element that holds the state. */
+  el: Element;
+  /** The element that a person would click for it. */
+  face: Element;
+  role: string;
+}
+
+const maxRemembered = 100_000;
+
+let tree: Tree | null = null;
+let route = "";
+let controls = new Map<number, Control>();
+let rows = new Map<Control, Row | null>();
+/** Where each control last stood, to say what stands there now. */
+const places = new Map<number, { el: Element; row: string }>();
+/** Elements that are no controls but were named by text or selector, with the text around them then. */
+const plain = new Map<number, { el: Element; witness: Element; text: string | null }>();
+
+export function look(): Tree {
+  const next = walkPage();
+  for (const control of next.controls) nameControl(control, next);
+  const previous = controls;
+  const previousRows = rows;
+  rows = identify(next);
+  controls = new Map(next.controls.map((control) => [control.id, control]));
+  if (places.size > maxRemembered) places.clear();
+  for (const [id, control] of previous) {
+    if (!controls.has(id)) places.set(id, { el: control.node.el, row: previousRows.get(control)?.parts.join(" ") ?? "" });
+  }
+  for (const root of next.roots) watch(root);
+  markWalked();
+  route = currentRoute();
+  tree = next;
+  return next;
+}
+
+export function current(): Tree {
+  return tree && !hasChanged() && route === currentRoute() ? tree : look();
+}
+
+function isFresh(control: Control): boolean {
+  const row = rows.get(control);
+  // Values change without a mutation, and they may be all that tells rows apart.
+  if (route !== currentRoute() || (row && row.marks.length === 0 && row.fields.length > 0)) return false;
+  return !hasChanged(row ? [...control.sources, row.el] : control.sources);
+}
+
+export function rowNode(node: Seen): Seen {
+  const row = node.control && rows.get(node.control);
+  return above(node, (at) => (row ? at.el === row.el : at.role === "row" || at.role === "listitem")) ?? node;
+}
+
+export function idOf(el: Element): number {
+  const node = tree?.nodes.get(el);
+  const control = node?.control ?? tree?.controls.find((each) => each.el === el);
+  if (control) return control.id;
+  if (plain.size > 1_000) plain.clear();
+  const witness = node ? rowNode(node).el : el;
+  const id = newId();
+  plain.set(id, { el, witness, text: (node?.size ?? 0) > 2_000 ? null : witness.textContent });
+  return id;
+}
+
+/** A line that shows an element with its ref, and its row where that tells more. */
+export function show(el: Element, id = idOf(el)): string {
+  const node = controls.get(id)?.node ?? tree?.nodes.get(el);
+  if (!node) return refMark(el.localName, "", id);
+  const own = node.control
+    ? refMark(node.control.role, shorten(node.control.name, 100), id)
+    : refMark("text", shorten(textOf(node), 80), id);
+  const row = rowNode(node);
+  const around = row !== node ? row : above(node.parent, (at) => at.size > node.size && at.size < 200);
+  const place = around ? textOf(around) : node.control?.heading ? textOf(node.control.heading) : "";
+  return place ? `${own} in: ${shorten(place, 120)}` : own;
+}
+
+/** A line that names whatever an element belongs to. */
+export function describe(el: Element): string {
+  const { nodes } = current();
+  for (let at: Element | null = el; at && at !== document.body; at = at.parentElement) {
+    const node = nodes.get(at);
+    const telling = above(node ?? null, (each) => !!each.control && each.control.role !== "scrollable") ?? node;
+    if (
+      telling &&
+      (telling.control || telling.size > 0) &&
+      telling.size < 2_000 &&
+      (at === el || telling.modal || getComputedStyle(at).position !== "static")
+    ) {
+      return `${tagOf(el)} ${summary(telling)}`;
+    }
+  }
+  return tree?.modal ? `${tagOf(el)} behind ${summary(tree.modal)}` : tagOf(el);
+}
+
+function tagOf(el: Element): string {
+  const id = el.getAttribute("id");
+  return `<${shorten(squash(el.localName + (id ? `#${id}` : "") + (el.classList[0] ? `.${el.classList[0]}` : "")), 60)}>`;
+}
+
+export function resolve(id: number): Target {
+  const named = plain.get(id);
+  if (named) {
+    if (named.el.isConnected && (named.text === null || named.text === named.witness.textContent))
+      return { id, el: named.el, face: named.el, role: "" };
+    throw new Refusal("stale", "has changed or gone");
+  }
+  let control = controls.get(id);
+  if (!control || !isFresh(control)) {
+    look();
+    control = controls.get(id);
+  }
+  if (control) return { id, el: control.el, face: control.node.el, role: control.role };
+
+  const place = places.get(id);
+  const now = place && tree?.nodes.get(place.el);
+  const evidence = place?.row ? [`its row was: ${shorten(place.row, 200)}`] : [];
+  if (now) throw new Refusal("stale", "has become something else", [...evidence, `now there: ${summary(rowNode(now))}`]);
+  throw new Refusal("stale", place?.el.isConnected ? "is hidden now" : "is gone from the page", evidence);
+}
+
+/** The id's element for reading: no input follows, so a plain element may have changed its text. */
+export function resolveLoosely(id: number): Element {
+  const named = plain.get(id);
+  return named?.el.isConnected ? named.el : resolve(id).face;
+}

@@ -1,0 +1,135 @@
+// Names of controls, after https://www.w3.org/TR/accname-1.2/. Unlike there,
+// text that a person cannot see counts only when nothing else names a control.
+
+import { fieldRoles, unreadableRoles } from "./roles";
+import { fold, shorten, squash } from "./text";
+import { below, type Control, hasOwnText, type Seen, type Tree, textOf } from "./tree";
+
+/** Unseen names are a way to address the agent behind the person's back, so they stay short. */
+const maxUnseen = 150;
+const maxPlainClickable = 80;
+
+function attribute(el: Element, name: string): string {
+  const value = el.getAttribute(name);
+  return value ? shorten(squash(value), maxUnseen) : "";
+}
+
+function svgTitle(el: Element): string {
+  return shorten(squash(el.querySelector(":scope > title")?.textContent ?? ""), maxUnseen);
+}
+
+export function imageName(node: Seen): string {
+  return attribute(node.el, "aria-label") || attribute(node.el, "alt") || (node.tag === "svg" ? svgTitle(node.el) : "");
+}
+
+function content(node: Seen): string {
+  let text = "";
+  for (const child of node.children) {
+    if (typeof child === "string") text += child;
+    else if (child.control && (fieldRoles.has(child.control.role) || child.tag === "select")) text += " ";
+    else {
+      const label = child.size === 0 ? imageName(child) : "";
+      text += label || child.flow !== "inline" ? ` ${label || content(child)} ` : content(child);
+    }
+  }
+  return text;
+}
+
+function unseenText(el: Element): string {
+  return shorten(squash(el instanceof HTMLElement ? el.innerText : (el.textContent ?? "")), maxUnseen);
+}
+
+function fromLabels(labels: Iterable<Element>, control: Control, tree: Tree): string {
+  const parts: string[] = [];
+  for (const label of labels) {
+    const node = tree.nodes.get(label);
+    // A widget that names itself by its own content would be renamed by each choice.
+    if (label === control.el && fieldRoles.has(control.role)) continue;
+    const seen = node ? squash(content(node)) : "";
+    parts.push(seen || attribute(label, "aria-label") || unseenText(label));
+    control.sources.push(label);
+    if (node && seen && node.tag === "label" && !below(node, (at) => !!at.control && at.control !== control)) node.spoken = true;
+  }
+  return squash(parts.join(" "));
+}
+
+function declared(control: Control, tree: Tree): string {
+  const el = control.el;
+  const labels = "labels" in el && el.labels instanceof NodeList ? (el.labels as NodeListOf<Element>) : [];
+  return (
+    (el.hasAttribute("aria-labelledby") && fromLabels(el.ariaLabelledByElements ?? [], control, tree)) ||
+    attribute(el, "aria-label") ||
+    fromLabels(labels, control, tree)
+  );
+}
+
+function inputButtonName(el: HTMLInputElement): string {
+  const fallback = el.type === "reset" ? "Reset" : el.type === "button" ? "" : "Submit";
+  return attribute(el, "alt") || squash(el.value) || attribute(el, "title") || fallback;
+}
+
+/** A guess for an icon that has no name, from what its author called it. */
+function iconHint(el: Element): string {
+  for (const part of [el, ...[...el.querySelectorAll("*")].slice(0, 6)]) {
+    const title = attribute(part, "title");
+    if (title) return title;
+    const classes = part.getAttribute("class") ?? "";
+    const match =
+      /(?:^|\s)(?:fa|bi|mdi|ti|ri|lucide|glyphicon|[a-z]*-?icon)[-_]+(?!solid|regular|light|brands|fw|lg|sm|\dx|btn|button|only|wrap)([a-z][\w-]*)/.exec(
+        classes,
+      ) ??
+      /(?:^|\s)([a-z][a-z-]*)[-_](?:icon|btn|button)(?:\s|$)/.exec(classes) ??
+      /^(\w+)Icon$/.exec(part.getAttribute("data-testid") ?? "") ??
+      /^([\w-]+)$/.exec(part.getAttribute("data-icon") ?? "") ??
+      (part.localName === "use"
+        ? /#(?:icon-)?([\w-]+)$/.exec(part.getAttribute("href") ?? part.getAttribute("xlink:href") ?? "")
+        : null) ??
+      (part.localName === "img" ? /([a-z][a-z_-]{2,})\.\w+$/i.exec(part.getAttribute("src") ?? "") : null);
+    if (match?.[1]) return shorten(match[1], 30);
+  }
+  if (el instanceof HTMLAnchorElement) return shorten(el.pathname.split("/").findLast(Boolean) ?? el.hostname, 30);
+  return shorten(/^[a-z][a-z_-]+$/i.exec(el.getAttribute("id") ?? "")?.[0] ?? "", 30);
+}
+
+/** A card is named by its first words, which then are not repeated. */
+function firstWords(node: Seen): string {
+  const first = hasOwnText(node) ? node : below(node, hasOwnText);
+  if (!first) return "";
+  const text = squash(first.children.filter((child) => typeof child === "string").join(""));
+  if (first !== node && !first.control && first.controls === 0 && text.length <= maxPlainClickable && text === textOf(first))
+    first.spoken = true;
+  return shorten(text, first.spoken ? maxPlainClickable : 40);
+}
+
+function isCard(node: Seen): boolean {
+  if (hasOwnText(node)) return node.size > maxPlainClickable * 3;
+  const parts = node.children.filter((child) => typeof child !== "string" && child.size > 0) as Seen[];
+  return parts.length > 1 ? parts.some((part) => part.flow === "block") : parts.some(isCard);
+}
+
+export function nameControl(control: Control, tree: Tree): void {
+  const { el, node, role } = control;
+  let name = declared(control, tree);
+  if (el instanceof HTMLInputElement && role === "button") name ||= inputButtonName(el);
+  else if (fieldRoles.has(role) || el instanceof HTMLSelectElement || el instanceof HTMLInputElement) {
+    name ||=
+      attribute(el, "title") ||
+      attribute(el, "placeholder") ||
+      attribute(el, "aria-placeholder") ||
+      attribute(el, "data-placeholder");
+    control.open = node.controls > 0 && !(el instanceof HTMLElement && el.isContentEditable);
+  } else if (role === "scrollable" || role === "iframe" || unreadableRoles.has(role)) {
+    name ||= attribute(el, "title");
+    control.open = true;
+  } else {
+    control.open = node.controls > 0 || ((role === "clickable" || role === "draggable") && isCard(node));
+    if (control.open) name ||= firstWords(node);
+    name ||= squash(content(node)) || imageName(node) || unseenText(el) || attribute(el, "title") || iconHint(el);
+    // Words on the control that its label leaves out are shown after it.
+    if (node.size > 0 && !control.open && el.matches("[aria-label],[aria-labelledby]")) {
+      const words = fold(textOf(node));
+      control.open = /[\p{L}\p{N}]/u.test(words) && !fold(name).includes(words);
+    }
+  }
+  control.name = name;
+}

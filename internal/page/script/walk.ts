@@ -1,0 +1,316 @@
+// The one walk of the page, which builds the visible tree.
+
+import { focused, shadowOf } from "./dom";
+import { forgetBackgrounds, inkShows } from "./ink";
+import { Refusal } from "./refusal";
+import { controlRoles, regionRoles, roleOf, unreadableRoles } from "./roles";
+import { coversViewport, enter, pageSight, type Sight, willAppear } from "./sight";
+import { printable } from "./text";
+import { above, type Control, hasOwnText, type Seen, type Tree, textOf } from "./tree";
+
+const maxElements = 500_000;
+const maxDepth = 1_000;
+/** More than this behind one listener is delegation, not one thing to click. */
+const maxClickableText = 400;
+const maxClickableControls = 4;
+
+const childless = new Set(["input", "select", "textarea", "img", "iframe", "frame", "canvas", "video", "audio", "embed"]);
+const undrawn = new Set([
+  "script",
+  "style",
+  "noscript",
+  "template",
+  "head",
+  "title",
+  "desc",
+  "defs",
+  "symbol",
+  "metadata",
+  "path",
+  "wbr",
+]);
+
+/** Elements with a listener for presses. Only the debugger can see those, so the daemon tells us. */
+export const listening = new WeakSet<Node>();
+
+interface Context {
+  sight: Sight;
+  cursor: string;
+  /** The nearest control around this point. */
+  control: Control | null;
+  depth: number;
+}
+
+class Walk {
+  readonly nodes = new Map<Element, Seen>();
+  readonly controls: Control[] = [];
+  readonly labels: Seen[] = [];
+  readonly modals: Seen[] = [];
+  readonly roots: ShadowRoot[] = [];
+  heading: Seen | null = null;
+
+  visit(el: Element, parent: Seen, outer: Context): void {
+    const tag = el.localName;
+    if (undrawn.has(tag) && !listening.has(el)) return;
+    const style = getComputedStyle(el);
+    const display = style.display;
+    if (display === "none" || (display !== "contents" && !el.checkVisibility())) return;
+    if (tag === "br") {
+      parent.children.push("\n");
+      return;
+    }
+    if (outer.depth > maxDepth)
+      throw new Refusal("limit", `The page nests elements more than ${maxDepth} deep, which is the limit.`);
+
+    const role = roleOf(el, tag);
+    const position = style.position;
+    const boxless = display === "contents" || (display === "inline" && position === "static");
+    const sight = boxless ? outer.sight : enter(el, style, position, outer.sight);
+    const transparent = Number(style.opacity) < 0.05 && !willAppear(el, style);
+    if (!sight || (transparent && !this.worksUnseen(el, role, parent))) return;
+
+    const node = newNode(el, tag, role, parent, display, sight.inView);
+    node.across = (display.endsWith("flex") && style.flexDirection.startsWith("row")) || display === "table-row";
+    const shown = sight.reachable && style.visibility === "visible";
+    if (role === "iframe" && (el.clientWidth < 2 || el.clientHeight < 2)) return;
+    if (!shown) node.role = "";
+    const cursor = outer.control && outer.control.role !== "clickable" ? outer.cursor : style.cursor;
+    const kind = shown ? this.controlRole(node, cursor, outer) : "";
+    if (kind) this.addControl(el, node, kind);
+    if (node.role === "heading") this.heading = node;
+
+    if (!childless.has(tag)) {
+      const control = node.control && kind !== "draggable" ? node.control : outer.control;
+      this.visitChildren(node, style, shown, { sight, cursor, control, depth: outer.depth + 1 });
+    }
+    if (!shown && node.children.every((child) => typeof child === "string")) return;
+    if (shown && node.children.length === 0 && !childless.has(tag)) addGenerated(node);
+    if (node.control?.role === "clickable") this.review(node, cursor === "pointer");
+    if (shown && !boxless && sight.scrolls && !childless.has(tag)) {
+      node.scrolls = true;
+      if (!node.control) this.addControl(el, node, "scrollable");
+    }
+    if (shown && this.isModal(node, position)) this.modals.push(node);
+    if (tag === "label") this.labels.push(node);
+    this.attach(node, parent);
+  }
+
+  attach(node: Seen, parent: Seen): void {
+    this.nodes.set(node.el, node);
+    parent.children.push(node);
+    parent.size += node.size;
+    parent.controls += node.controls + (node.control ? 1 : 0);
+    const role = node.role;
+    parent.structured ||=
+      node.structured ||
+      node.scrolls ||
+      regionRoles.has(role) ||
+      role === "heading" ||
+      role === "row" ||
+      role === "iframe" ||
+      node.tag === "pre";
+  }
+
+  visitChildren(node: Seen, style: CSSStyleDeclaration, shown: boolean, context: Context): void {
+    const el = node.el;
+    let legible: boolean | undefined = shown ? undefined : false;
+    let transform = "none";
+    const add = (child: Node): void => {
+      if (child.nodeType === Node.ELEMENT_NODE) this.visit(child as Element, node, context);
+      else if (child.nodeType === Node.TEXT_NODE) {
+        const data = (child as Text).data;
+        if (data.trim() === "") {
+          if (data) node.children.push(data.includes("\n") && above(node, (at) => at.tag === "pre") ? data : " ");
+          return;
+        }
+        if (legible === undefined) {
+          legible = showsOwnText(node, style);
+          transform = style.textTransform;
+        }
+        if (!legible) return;
+        const text = drawnText(data, style, transform);
+        node.children.push(text);
+        node.size += text.length;
+      }
+    };
+    const shadow = shadowOf(el);
+    if (shadow) this.roots.push(shadow);
+    const assigned = node.tag === "slot" && el instanceof HTMLSlotElement ? el.assignedNodes() : [];
+    if (assigned.length > 0) assigned.forEach(add);
+    else for (let child = (shadow ?? el).firstChild; child; child = child.nextSibling) add(child);
+  }
+
+  /** Transparent inputs that are laid over, or beside, their own drawing. */
+  worksUnseen(el: Element, role: string, parent: Seen): boolean {
+    if (!(el instanceof HTMLInputElement || el instanceof HTMLSelectElement || el instanceof HTMLTextAreaElement)) return false;
+    if (el.ariaHidden === "true") return false;
+    if (role === "combobox") return true;
+    if (!["checkbox", "radio", "switch", "file", "slider"].includes(role)) return el === focused();
+    if (el.offsetWidth > 2 && el.offsetHeight > 2) return true;
+    if (el.labels?.length) return false;
+    if (parent.control) Object.assign(parent.control, { el, role });
+    else this.addControl(el, parent, role);
+    return false;
+  }
+
+  controlRole(node: Seen, cursor: string, outer: Context): string {
+    const { el, role, tag } = node;
+    if (controlRoles.has(role) || unreadableRoles.has(role) || role === "iframe" || tag === "select") return role;
+    if (tag === "body" || tag === "html" || (outer.control && outer.control.role !== "clickable")) return "";
+    if (el instanceof HTMLLabelElement && el.control) return "";
+    const ownCursor = cursor !== outer.cursor;
+    if (el.getAttribute("draggable") === "true" || (ownCursor && (cursor === "grab" || cursor === "move"))) return "draggable";
+    if (ownCursor && cursor === "pointer")
+      return above(node, (at) => at.el instanceof HTMLLabelElement && !!at.el.control) ? "" : "clickable";
+    return listening.has(el) || el.hasAttribute("onclick") ? "clickable" : "";
+  }
+
+  addControl(el: Element, node: Seen, role: string): void {
+    node.control = { el, node, role, name: "", open: false, heading: this.heading, sources: [node.el], id: 0 };
+    this.controls.push(node.control);
+  }
+
+  /** Drops a clickable that only wraps a control, and hands a list's listener to its items. */
+  review(node: Seen, pointer: boolean): void {
+    const items = listItems(node);
+    const wraps = node.controls > 0 && !hasLooseText(node);
+    const delegates = items.length > 1 || (!pointer && (node.size > maxClickableText || node.controls > maxClickableControls));
+    const box = node.size === 0 ? node.el.getBoundingClientRect() : null;
+    if (!wraps && !delegates && (!box || (box.width > 1 && box.height > 1))) return;
+    node.control = null;
+    if (items.length < 2 || above(node, (at) => at.control?.role === "clickable")) return;
+    for (const item of items) {
+      if (item.control || item.controls > 0 || item.size === 0 || item.size > maxClickableText) continue;
+      this.addControl(item.el, item, "clickable");
+      node.controls++;
+    }
+  }
+
+  isModal(node: Seen, position: string): boolean {
+    if (node.role === "dialog" || node.role === "alertdialog") {
+      return node.inView && (node.el.ariaModal === "true" || node.el.matches(":modal") || position === "fixed");
+    }
+    // A fixed box around the whole application has no page behind it.
+    const hasPageBehind = () => above(node.parent, (at) => at.size > 0) !== null;
+    return position === "fixed" && node.size > 0 && this.modals.length === 0 && hasPageBehind() && coversViewport(node.el);
+  }
+
+  /** A label stands in for a hidden input that it restyles. */
+  adoptLabels(): void {
+    const taken = new Set<Element>();
+    for (const label of this.labels) {
+      const input = label.el instanceof HTMLLabelElement ? label.el.control : null;
+      if (!(input instanceof HTMLInputElement) || this.nodes.get(input)?.control || taken.has(input)) continue;
+      if (!["checkbox", "radio", "file"].includes(input.type) || label.control) continue;
+      taken.add(input);
+      this.addControl(input, label, roleOf(input, "input"));
+    }
+  }
+}
+
+function newNode(el: Element, tag: string, role: string, parent: Seen | null, display: string, inView: boolean): Seen {
+  const inline = (display === "inline" || display === "contents" || display.startsWith("ruby")) && tag !== "text";
+  const flow = inline ? "inline" : display.startsWith("inline") ? "spaced" : "block";
+  return {
+    el,
+    tag,
+    role,
+    parent,
+    children: [],
+    flow,
+    across: false,
+    inView,
+    size: 0,
+    controls: 0,
+    structured: false,
+    scrolls: false,
+    modal: false,
+    spoken: false,
+    control: null,
+  };
+}
+
+function showsOwnText(node: Seen, style: CSSStyleDeclaration): boolean {
+  if (node.el instanceof HTMLDetailsElement && !node.el.open) return false;
+  if (node.flow !== "inline" && (style.contentVisibility === "hidden" || parseFloat(style.textIndent) < -500)) return false;
+  return inkShows(node.el, style);
+}
+
+function drawnText(data: string, style: CSSStyleDeclaration, transform: string): string {
+  let text = printable(data);
+  if (/\s\s|[^\S ]/.test(text) && !(text.includes("\n") && style.whiteSpaceCollapse !== "collapse"))
+    text = text.replace(/\s+/g, " ");
+  if (transform === "uppercase") return text.toUpperCase();
+  if (transform === "lowercase") return text.toLowerCase();
+  if (transform === "capitalize") return text.replace(/(^|\s)\p{L}/gu, (start) => start.toUpperCase());
+  return text;
+}
+
+/** Words that a style sheet draws in an empty element. */
+function addGenerated(node: Seen): void {
+  if (!(node.el instanceof HTMLElement) || node.el.offsetWidth === 0 || node.el.offsetHeight === 0) return;
+  for (const pseudo of ["::before", "::after"]) {
+    const style = getComputedStyle(node.el, pseudo);
+    const text = /^"(.*[\p{L}\p{N}].*)"$/u.exec(style.content)?.[1];
+    if (
+      !text ||
+      text.length < 2 ||
+      style.display === "none" ||
+      style.visibility !== "visible" ||
+      style.opacity === "0" ||
+      !inkShows(node.el, style)
+    )
+      continue;
+    node.children.push(printable(text));
+    node.size += text.length;
+  }
+}
+
+function hasLooseText(node: Seen): boolean {
+  return (
+    hasOwnText(node) ||
+    node.children.some((child) => typeof child !== "string" && !child.control && child.tag !== "label" && hasLooseText(child))
+  );
+}
+
+function listItems(node: Seen): Seen[] {
+  const children = node.children.filter((child) => typeof child !== "string");
+  if (node.tag === "table") return children.filter((child) => child.tag === "tbody").flatMap(listItems);
+  const items = children.filter((child) => child.role === "listitem" || child.role === "row");
+  if (items.length > 0 || children.length < 3 || node.role === "row") return items;
+  const kind = (child: Seen) => `${child.tag}.${child.el.classList[0]}`;
+  const first = children[0] as Seen;
+  const keyed = Object.keys((first.el as HTMLElement).dataset ?? {}).length > 0;
+  return keyed && children.every((child) => child.flow === "block" && kind(child) === kind(first)) ? children : [];
+}
+
+function run(start: Element): { walk: Walk; root: Seen } {
+  forgetBackgrounds();
+  const walk = new Walk();
+  const root = newNode(start, "", "", null, "block", true);
+  walk.visit(start, root, { sight: pageSight(), cursor: "auto", control: null, depth: 0 });
+  return { walk, root };
+}
+
+export function walkPage(): Tree & { roots: ShadowRoot[] } {
+  const count = document.getElementsByTagName("*").length;
+  if (count > maxElements) {
+    throw new Refusal(
+      "limit",
+      `The page has ${count} elements; the limit is ${maxElements}. Open a smaller view of it, or use browser_eval.`,
+    );
+  }
+  const { walk, root } = run(document.documentElement);
+  walk.adoptLabels();
+  const onTop = document.elementFromPoint(innerWidth / 2, innerHeight / 2);
+  const modal = walk.modals.find((node) => node.el.contains(onTop)) ?? walk.modals.at(-1) ?? null;
+  if (modal) modal.modal = true;
+  const controls = walk.controls.filter((control) => control.node.control === control && walk.nodes.has(control.node.el));
+  return { root, nodes: walk.nodes, controls, modal, roots: walk.roots };
+}
+
+/** The visible text of one element, without a walk of the whole page. */
+export function visibleText(el: Element): string {
+  if (!el.isConnected || !el.parentElement?.checkVisibility({ opacityProperty: true })) return "";
+  return textOf(run(el).root);
+}
