@@ -1,0 +1,110 @@
+// Package cli is the command line: a command for each tool and step, and those that run the daemon.
+package cli
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"jumpseat/internal/api"
+	"jumpseat/internal/client"
+	"jumpseat/internal/home"
+	"jumpseat/internal/page"
+	"jumpseat/internal/tool"
+)
+
+// The groups of commands in the help.
+const (
+	toolGroup   = "tools"
+	stepGroup   = "steps"
+	daemonGroup = "daemon"
+)
+
+// options are the flags that every command takes.
+type options struct {
+	session string
+	json    bool
+}
+
+// Main runs the command line and returns the exit status.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	root := Root()
+	root.SetArgs(protectNumbers(os.Args[1:]))
+	if err := root.ExecuteContext(ctx); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		return 1
+	}
+	return 0
+}
+
+// Root returns the tree of commands.
+func Root() *cobra.Command {
+	cobra.EnableCommandSorting = false
+	o := &options{}
+	root := &cobra.Command{
+		Use:           "jumpseat",
+		Short:         "A browser for AI agents",
+		Example:       "  jumpseat open example.com\n  jumpseat click \"Learn more\"\n  jumpseat mcp",
+		Version:       api.Version,
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.PersistentFlags().StringVar(&o.session, "session", "", "The session's name; else JUMPSEAT_SESSION, DSH_SESSION_ID, or default")
+	root.PersistentFlags().BoolVar(&o.json, "json", false, "Print JSON")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`, and put -- before a value that starts with a dash", err, cmd.CommandPath())
+	})
+	root.AddGroup(&cobra.Group{ID: toolGroup, Title: "Tools:"}, &cobra.Group{ID: stepGroup, Title: "Steps:"}, &cobra.Group{ID: daemonGroup, Title: "Running Jumpseat:"})
+	for _, t := range tool.Table {
+		// The status command is the daemon's, which starts nothing.
+		if t.Command() != "status" {
+			root.AddCommand(o.toolCommand(t))
+		}
+	}
+	for _, kind := range page.StepKinds {
+		root.AddCommand(o.stepCommand(kind))
+	}
+	for _, cmd := range []*cobra.Command{o.mcpCommand(), o.startCommand(), o.stopCommand(), o.statusCommand(), o.demoCommand(), o.versionCommand(), daemonCommand()} {
+		cmd.GroupID, cmd.Args = daemonGroup, cobra.NoArgs
+		root.AddCommand(cmd)
+	}
+	return root
+}
+
+// self describes this process to the daemon. A session that nothing names gets the fallback.
+func (o *options) self(fallback string) api.Client {
+	dir, _ := os.Getwd()
+	self := api.Client{Session: cmp.Or(o.session, os.Getenv("JUMPSEAT_SESSION"), os.Getenv("DSH_SESSION_ID"), fallback), Dir: dir, Executable: os.Getenv("JUMPSEAT_BROWSER")}
+	// The daemon works in another folder.
+	if strings.ContainsAny(self.Executable, `/\`) && !filepath.IsAbs(self.Executable) {
+		self.Executable = filepath.Join(dir, self.Executable)
+	}
+	return self
+}
+
+func (o *options) client() (*client.Client, error) {
+	dir, err := home.Find()
+	return client.New(dir, o.self("default")), err
+}
+
+// print writes a value as JSON if that was asked for, or else the text.
+func (o *options) print(out io.Writer, value any, text string) error {
+	if !o.json {
+		_, err := fmt.Fprintln(out, text)
+		return err
+	}
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}

@@ -1,0 +1,160 @@
+package cli
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"jumpseat/internal/api"
+	"jumpseat/internal/client"
+	"jumpseat/internal/daemon"
+	"jumpseat/internal/demo"
+	"jumpseat/internal/home"
+	"jumpseat/internal/mcp"
+)
+
+func (o *options) mcpCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "mcp", Short: "Serve the tools to an MCP client on standard input and output", Example: examples("mcp", "", "--session research --browser private")}
+	browser := cmd.Flags().String("browser", "", "The browser in which this client's tabs open by default")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		dir, err := home.Find()
+		if err != nil {
+			return err
+		}
+		fresh := "mcp-" + strings.ToLower(rand.Text()[:12])
+		self := o.self(fresh)
+		self.Unnamed, self.Browser = self.Session == fresh, *browser
+		ctx, cancel := context.WithCancel(cmd.Context())
+		defer cancel()
+		go watchParent(ctx, cancel)
+		if err := mcp.ServeStdio(ctx, client.New(dir, self)); ctx.Err() == nil && !errors.Is(err, io.EOF) {
+			return err
+		}
+		return nil
+	}
+	return cmd
+}
+
+// watchParent notices a client that died while something else keeps our input open.
+func watchParent(ctx context.Context, died func()) {
+	ticker := time.NewTicker(2 * time.Second)
+	defer ticker.Stop()
+	for parent := os.Getppid(); os.Getppid() == parent; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+	}
+	died()
+}
+
+func runDaemon(ctx context.Context, echo io.Writer) error {
+	dir, err := home.Find()
+	if err != nil {
+		return err
+	}
+	return daemon.Run(ctx, dir, echo)
+}
+
+// daemonCommand is what a client starts. Losing the race for the home is no failure.
+func daemonCommand() *cobra.Command {
+	return &cobra.Command{Use: "daemon", Hidden: true, RunE: func(cmd *cobra.Command, _ []string) error {
+		if err := runDaemon(cmd.Context(), io.Discard); !errors.Is(err, daemon.ErrRunning) {
+			return err
+		}
+		return nil
+	}}
+}
+
+func (o *options) startCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "start", Short: "Start the daemon; any tool does that by itself", Example: examples("start", "", "--foreground")}
+	foreground := cmd.Flags().Bool("foreground", false, "Stay attached and show the log")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if *foreground {
+			err := runDaemon(cmd.Context(), cmd.ErrOrStderr())
+			if errors.Is(err, daemon.ErrRunning) {
+				return fmt.Errorf("%w; run `jumpseat stop` first", err)
+			}
+			return err
+		}
+		return o.showStatus(cmd, (*client.Client).Start)
+	}
+	return cmd
+}
+
+func (o *options) statusCommand() *cobra.Command {
+	return &cobra.Command{Use: "status", Short: "Show the daemon and its browsers, without starting anything", RunE: func(cmd *cobra.Command, _ []string) error {
+		return o.showStatus(cmd, (*client.Client).Status)
+	}}
+}
+
+func (o *options) showStatus(cmd *cobra.Command, get func(*client.Client, context.Context) (api.Status, error)) error {
+	c, err := o.client()
+	if err != nil {
+		return err
+	}
+	status, err := get(c, cmd.Context())
+	if err != nil {
+		return err
+	}
+	lines := []string{"Jumpseat is not running. It starts on first use.", "Home: " + status.Home}
+	if status.Running {
+		lines[0] = fmt.Sprintf("Jumpseat %s is running as process %d. Sessions: %d. Tabs: %d.", status.Version, status.PID, status.Sessions, status.Tabs)
+	}
+	for _, browser := range status.Browsers {
+		lines = append(lines, "Browser "+browser.Summary())
+	}
+	if status.Problem != "" {
+		lines = append(lines, "Problem: "+status.Problem)
+	}
+	return o.print(cmd.OutOrStdout(), status, strings.Join(lines, "\n"))
+}
+
+func (o *options) stopCommand() *cobra.Command {
+	return &cobra.Command{Use: "stop", Short: "Stop the daemon and its browsers; logins are kept", RunE: func(cmd *cobra.Command, _ []string) error {
+		c, err := o.client()
+		if err != nil {
+			return err
+		}
+		stopped, err := c.Stop(cmd.Context())
+		if err != nil {
+			return err
+		}
+		return o.print(cmd.OutOrStdout(), map[string]bool{"stopped": stopped}, map[bool]string{true: "Stopped.", false: "Jumpseat was not running."}[stopped])
+	}}
+}
+
+func (o *options) versionCommand() *cobra.Command {
+	return &cobra.Command{Use: "version", Short: "Print the version", RunE: func(cmd *cobra.Command, _ []string) error {
+		return o.print(cmd.OutOrStdout(), map[string]string{"version": api.Version}, "jumpseat "+api.Version)
+	}}
+}
+
+func (o *options) demoCommand() *cobra.Command {
+	return &cobra.Command{Use: "demo", Short: "Buy a mug in a small local shop, showing each call and reply", RunE: func(cmd *cobra.Command, _ []string) error {
+		dir, err := home.Find()
+		if err != nil {
+			return err
+		}
+		self := o.self("")
+		self.Session, self.Unnamed = "demo-"+strings.ToLower(rand.Text()[:6]), true
+		c := client.New(dir, self)
+		// The demo leaves no daemon behind that it started.
+		if status, err := c.Status(cmd.Context()); err == nil && !status.Running {
+			defer func() {
+				if status, _ := c.Status(context.WithoutCancel(cmd.Context())); status.Tabs == 0 || status.Sessions <= 1 {
+					_, _ = c.Stop(context.WithoutCancel(cmd.Context()))
+				}
+			}()
+		}
+		return demo.Run(cmd.Context(), c, cmd.OutOrStdout())
+	}}
+}

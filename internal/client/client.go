@@ -1,0 +1,133 @@
+// Package client reaches the daemon, and starts it when it is needed.
+package client
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"sync"
+
+	"jumpseat/internal/api"
+	"jumpseat/internal/home"
+)
+
+// errAbsent means that no daemon took the request, so nothing was done.
+var errAbsent = errors.New("no daemon is running")
+
+// Client is one session's way to the daemon.
+type Client struct {
+	home home.Dir
+	self api.Client
+	http *http.Client
+
+	mu       sync.Mutex
+	attached bool
+}
+
+// New returns a client. It connects on first use.
+func New(dir home.Dir, self api.Client) *Client {
+	self.Version = api.Version
+	dial := func(ctx context.Context, _, _ string) (net.Conn, error) {
+		conn, err := new(net.Dialer).DialContext(ctx, "unix", dir.Socket())
+		if err != nil {
+			return nil, errAbsent
+		}
+		if err := dir.CheckSocket(); err != nil {
+			return nil, errors.Join(err, conn.Close())
+		}
+		return conn, nil
+	}
+	// A connection for each call costs little here, and never meets a daemon that has since gone.
+	return &Client{home: dir, self: self, http: &http.Client{Transport: &http.Transport{DialContext: dial, DisableKeepAlives: true}}}
+}
+
+func (c *Client) send(ctx context.Context, method, path string, body []byte) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, method, "http://jumpseat"+path, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	description, err := json.Marshal(c.self)
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set(api.SessionHeader, url.PathEscape(c.self.Session))
+	request.Header.Set(api.ClientHeader, url.QueryEscape(string(description)))
+	response, err := c.http.Do(request)
+	if err != nil || response.StatusCode == http.StatusOK {
+		return response, err
+	}
+	_ = response.Body.Close()
+	if response.StatusCode == http.StatusServiceUnavailable {
+		return nil, errAbsent
+	}
+	return nil, fmt.Errorf("the daemon answered %s", response.Status)
+}
+
+func (c *Client) do(ctx context.Context, method, path string, body []byte, into any) error {
+	response, err := c.send(ctx, method, path, body)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close() //nolint:errcheck // it was only read
+	if into == nil {
+		return nil
+	}
+	return json.NewDecoder(response.Body).Decode(into)
+}
+
+// Call runs a tool. Every failure, even to reach the daemon, is a reply.
+func (c *Client) Call(ctx context.Context, name string, args json.RawMessage) api.Reply {
+	var reply api.Reply
+	err := c.withDaemon(ctx, func() error {
+		if err := c.attach(ctx); err != nil {
+			return err
+		}
+		return c.do(ctx, http.MethodPost, "/v1/tools/"+url.PathEscape(name), args, &reply)
+	})
+	switch {
+	case err == nil:
+		return reply
+	case ctx.Err() != nil:
+		err = api.Errorf(api.Cancelled, "The call was cancelled.")
+	case !api.Is(err, api.Unavailable):
+		err = api.Errorf(api.Gone, "The daemon went away during the call (%v), so its outcome is unknown. The next call starts it again; look before you repeat an action.", err)
+	}
+	return api.Failure(err)
+}
+
+// attach holds a request open, by which the daemon learns when an unnamed session's client has exited.
+func (c *Client) attach(ctx context.Context) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.attached || !c.self.Unnamed {
+		return nil
+	}
+	response, err := c.send(context.WithoutCancel(ctx), http.MethodPost, "/v1/attach", nil) //nolint:bodyclose // closed below, when the daemon ends it
+	if err != nil {
+		return err
+	}
+	c.attached = true
+	go func() {
+		_, _ = io.Copy(io.Discard, response.Body)
+		_ = response.Body.Close()
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.attached = false
+	}()
+	return nil
+}
+
+// Status describes the daemon without starting it.
+func (c *Client) Status(ctx context.Context) (api.Status, error) {
+	status := api.Status{Home: string(c.home)}
+	if err := c.do(ctx, http.MethodGet, "/v1/status", nil, &status); !errors.Is(err, errAbsent) {
+		return status, err
+	}
+	return status, nil
+}

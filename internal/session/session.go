@@ -1,0 +1,322 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"jumpseat/internal/api"
+	"jumpseat/internal/page"
+)
+
+const (
+	maxTabs       = 100
+	keptDownloads = 100
+)
+
+var (
+	tabID   = regexp.MustCompile(`^t\d+$`)
+	tabName = regexp.MustCompile(`^[^\pC]{1,60}$`)
+)
+
+// Session is one agent's share of the browsers.
+type Session struct {
+	manager *Manager
+	name    string
+	unnamed bool
+
+	// Guarded by manager.mu.
+	dir     string
+	used    time.Time
+	clients int
+	tabs    []*Tab
+	current *Tab
+	// lostCurrent is set until the agent has been told that its current tab closed.
+	lostCurrent string
+	refs        counter
+	downloads   []string
+}
+
+func (s *Session) orphaned() bool { return s.unnamed && s.clients == 0 }
+
+// Name is the session's name.
+func (s *Session) Name() string { return s.name }
+
+func (s *Session) nextRef() int {
+	s.manager.mu.Lock()
+	number, store := s.refs.next(refBlock)
+	s.manager.mu.Unlock()
+	if store {
+		s.manager.store.save()
+	}
+	return number
+}
+
+func (s *Session) add(id, name, browser string) *Tab {
+	t := &Tab{ID: id, Browser: browser, manager: s.manager, session: s, name: name, turn: make(chan struct{}, 1), refs: page.NewRefs(s.nextRef)}
+	s.tabs = append(s.tabs, t)
+	return t
+}
+
+// newTab adds a tab that has no page yet. The lock is held; if store is set, save once it is not.
+func (s *Session) newTab(name, browser string) (t *Tab, store bool, err error) {
+	if len(s.tabs) >= maxTabs {
+		return nil, false, api.Errorf(api.Limit, "This session has %d tabs, which is the limit. Close some with browser_tabs.", maxTabs)
+	}
+	number, store := s.manager.tabIDs.next(tabBlock)
+	return s.add(fmt.Sprintf("t%d", number), name, browser), store, nil
+}
+
+// normalTab reads "T3", "@t3" and "3" as t3.
+func normalTab(text string) string {
+	text = strings.TrimSpace(text)
+	if id := "t" + strings.TrimPrefix(strings.ToLower(strings.TrimPrefix(text, "@")), "t"); tabID.MatchString(id) {
+		return id
+	}
+	if text == "current" || text == "active" {
+		return ""
+	}
+	return text
+}
+
+func (s *Session) find(text string) *Tab {
+	if i := slices.IndexFunc(s.tabs, func(t *Tab) bool { return t.ID == text || strings.EqualFold(t.name, text) }); i >= 0 {
+		return s.tabs[i]
+	}
+	return nil
+}
+
+func (s *Session) noSuchTab(text string) error {
+	var known []string
+	for _, t := range s.tabs {
+		known = append(known, t.label())
+	}
+	return api.Errorf(api.NotFound, "This session has no tab %q. Its tabs: %s. Open one with browser_open.", text, cmp.Or(strings.Join(known, ", "), "none"))
+}
+
+// takeLoss returns the news that the current tab closed, once.
+func (s *Session) takeLoss() string {
+	news := s.lostCurrent
+	s.lostCurrent = ""
+	return news
+}
+
+// TakeLoss is takeLoss for a reply that passes the news on.
+func (s *Session) TakeLoss() string {
+	s.manager.mu.Lock()
+	defer s.manager.mu.Unlock()
+	return s.takeLoss()
+}
+
+// Tab returns the tab with an id or name, or the current one for none.
+func (s *Session) Tab(text string) (*Tab, error) {
+	s.manager.mu.Lock()
+	defer s.manager.mu.Unlock()
+	if text = normalTab(text); text != "" {
+		if t := s.find(text); t != nil {
+			return t, nil
+		}
+		return nil, s.noSuchTab(text)
+	}
+	// A call that was meant for a tab that has gone must not land in another.
+	if news := s.takeLoss(); news != "" {
+		return nil, api.Errorf(api.Gone, "%s Nothing was done.", news)
+	}
+	switch {
+	case s.current != nil:
+		return s.current, nil
+	case len(s.tabs) > 0:
+		return nil, api.Errorf(api.NotFound, "No tab is current. Pass tab, or choose one with browser_tabs.")
+	}
+	return nil, api.Errorf(api.NotFound, "No page is open in this session. Call browser_open with a url first.")
+}
+
+// TabToOpen returns the tab in which to open a page: an existing one, or a new one that becomes current.
+// The browser is the one asked for, if any, and fallback the client's default.
+func (s *Session) TabToOpen(text, browser, fallback string) (*Tab, error) {
+	chosen, err := s.manager.pool.Choose(cmp.Or(browser, fallback))
+	if err != nil {
+		return nil, err
+	}
+	t, store, err := s.tabToOpen(normalTab(text), chosen, browser != "")
+	if store {
+		s.manager.store.save()
+	}
+	return t, err
+}
+
+func (s *Session) tabToOpen(text, browser string, asked bool) (t *Tab, store bool, err error) {
+	s.manager.mu.Lock()
+	defer s.manager.mu.Unlock()
+	if text != "" {
+		t = s.find(text)
+	} else if s.takeLoss() == "" {
+		t = s.current
+	}
+	switch {
+	case t != nil && (!asked || t.Browser == browser):
+		return t, false, nil
+	case t != nil && text != "":
+		return nil, false, api.Errorf(api.Invalid, "Tab %s is in the browser %q. To use %q, give a new name as tab.", t.label(), t.Browser, browser)
+	case tabID.MatchString(text):
+		return nil, false, s.noSuchTab(text)
+	case text == "all" || (text != "" && !tabName.MatchString(text)):
+		return nil, false, api.Errorf(api.Invalid, "A tab's name has up to 60 characters, and is not \"all\".")
+	case text == "new":
+		text = ""
+	}
+	if !asked && s.current != nil {
+		browser = s.current.Browser
+	}
+	if t, store, err = s.newTab(text, browser); err == nil {
+		t.previous, s.current, s.lostCurrent = s.current, t, ""
+	}
+	return t, store, err
+}
+
+// leftovers returns the tabs that clients in the same folder left behind. The lock is held.
+func (s *Session) leftovers() []*Tab {
+	var tabs []*Tab
+	for _, other := range s.manager.sessions {
+		if other != s && other.orphaned() && other.dir == s.dir {
+			tabs = append(tabs, other.tabs...)
+		}
+	}
+	slices.SortFunc(tabs, func(a, b *Tab) int { return cmp.Or(len(a.ID)-len(b.ID), strings.Compare(a.ID, b.ID)) })
+	return tabs
+}
+
+// Use makes a tab current, claiming it if another session left it behind.
+func (s *Session) Use(text string) (*Tab, error) {
+	if text = normalTab(text); text == "" {
+		return s.Tab("")
+	}
+	s.manager.mu.Lock()
+	t := s.find(text)
+	claimed, clash := false, s.refs.last > 0
+	for _, left := range slices.Backward(s.leftovers()) {
+		if t == nil && (left.ID == text || strings.EqualFold(left.name, text)) {
+			t, claimed = left, true
+			// The agent may still hold the earlier session's refs, which must not come to mean something else.
+			s.refs.last = max(s.refs.last, t.session.refs.last)
+			s.refs.ceiling = max(s.refs.ceiling, s.refs.last)
+			t.session.remove(t)
+			if s.find(t.name) != nil {
+				t.name = ""
+			}
+			t.session, s.tabs = s, append(s.tabs, t)
+		}
+	}
+	if t == nil {
+		defer s.manager.mu.Unlock()
+		return nil, s.noSuchTab(text)
+	}
+	s.current, s.lostCurrent = t, ""
+	s.manager.mu.Unlock()
+	if claimed {
+		t.refs.Renumber(s.nextRef, clash)
+	}
+	s.manager.store.saveSoon()
+	return t, nil
+}
+
+// Release leaves a tab open for another session in the same folder to use.
+func (s *Session) Release(t *Tab) {
+	m := s.manager
+	m.mu.Lock()
+	s.remove(t)
+	keeper := &Session{manager: m, name: "released " + t.ID, unnamed: true, dir: s.dir, used: time.Now(), refs: s.refs, tabs: []*Tab{t}}
+	t.session, m.sessions[keeper.name] = keeper, keeper
+	m.mu.Unlock()
+	m.store.saveSoon()
+}
+
+// remove takes a tab out of the session. If it was current, the tab that it came from is again. The lock is held.
+func (s *Session) remove(t *Tab) {
+	s.tabs = slices.DeleteFunc(s.tabs, func(each *Tab) bool { return each == t })
+	if s.current == t {
+		s.current = nil
+		for from := t.previous; from != nil && s.current == nil; from = from.previous {
+			if slices.Contains(s.tabs, from) {
+				s.current = from
+			}
+		}
+	}
+	for _, other := range s.tabs {
+		if other.previous == t {
+			other.previous = t.previous
+		}
+	}
+	t.previous = nil
+}
+
+// CloseAll closes every tab, or those in one browser, and returns how many there were.
+func (s *Session) CloseAll(ctx context.Context, browser string) int {
+	s.manager.mu.Lock()
+	tabs := slices.DeleteFunc(slices.Clone(s.tabs), func(t *Tab) bool { return browser != "" && t.Browser != browser })
+	s.manager.mu.Unlock()
+	var closing sync.WaitGroup
+	for _, t := range tabs {
+		closing.Go(func() { t.Close(ctx) })
+	}
+	closing.Wait()
+	return len(tabs)
+}
+
+// Info describes a tab in a listing.
+type Info struct {
+	ID      string `json:"id"`
+	Name    string `json:"name,omitempty"`
+	Browser string `json:"browser"`
+	URL     string `json:"url"`
+	Title   string `json:"title"`
+	Current bool   `json:"current,omitempty"`
+	// Leftover marks a tab that the session can claim with Use.
+	Leftover bool `json:"leftover,omitempty"`
+	// Closed marks a tab that reopens when it is next used.
+	Closed bool `json:"closed,omitempty"`
+}
+
+// List describes the session's tabs and those that it can claim, without waking any.
+func (s *Session) List() []Info {
+	s.manager.mu.Lock()
+	tabs := slices.Concat(s.tabs, s.leftovers())
+	infos := make([]Info, len(tabs))
+	pages := make([]*page.Page, len(tabs))
+	for i, t := range tabs {
+		infos[i] = Info{ID: t.ID, Name: t.name, Browser: t.Browser, URL: t.url, Title: t.title, Current: t == s.current, Leftover: t.session != s, Closed: t.page == nil}
+		pages[i] = t.page
+	}
+	s.manager.mu.Unlock()
+	for i, p := range pages {
+		if p != nil {
+			infos[i].URL, infos[i].Title = p.Location()
+			infos[i].Closed = p.Ended() != nil
+		}
+		infos[i].URL = page.Redact(infos[i].URL)
+	}
+	return infos
+}
+
+// TabWithRef returns the id of the session's tab that showed a ref, if any did.
+func (s *Session) TabWithRef(number int) string {
+	s.manager.mu.Lock()
+	tabs := slices.Clone(s.tabs)
+	s.manager.mu.Unlock()
+	if i := slices.IndexFunc(tabs, func(t *Tab) bool { return t.refs.Has(number) }); i >= 0 {
+		return tabs[i].ID
+	}
+	return ""
+}
+
+// Downloads lists the session's latest downloads, oldest first.
+func (s *Session) Downloads() []string {
+	s.manager.mu.Lock()
+	defer s.manager.mu.Unlock()
+	return slices.Clone(s.downloads)
+}

@@ -1,0 +1,203 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"jumpseat/internal/api"
+	"jumpseat/internal/browser"
+	"jumpseat/internal/page"
+	"jumpseat/internal/policy"
+	"jumpseat/internal/settings"
+)
+
+// Tab is a session's tab. It outlives its page: when the browser closes or the page crashes, it opens again under the same id.
+type Tab struct {
+	ID      string
+	Browser string
+
+	manager *Manager
+	refs    *page.Refs
+	// turn is held by the running call. Those that wait get it in order.
+	turn chan struct{}
+
+	// Guarded by manager.mu.
+	session *Session
+	name    string
+	// previous is the tab that this one was opened from.
+	previous *Tab
+	// opener is the page that opened this tab as a pop-up.
+	opener *page.Page
+	page   *page.Page
+	target *browser.Tab
+	// contextOwner is the session whose private context the tab is in.
+	contextOwner string
+	url, title   string
+	emulation    page.Emulation
+	// lost says why the page has gone.
+	lost   string
+	closed bool
+}
+
+func (t *Tab) label() string {
+	if t.name == "" {
+		return t.ID
+	}
+	return fmt.Sprintf("%s (%s)", t.ID, t.name)
+}
+
+// Visit is one call's hold on a tab.
+type Visit struct {
+	*page.Page
+	// Reopened says why the tab had to be opened again, if it had.
+	Reopened string
+}
+
+// Intent says what a call will do with a tab.
+type Intent int
+
+const (
+	// ToUse needs the page that the tab had, and reopens its address if that was lost.
+	ToUse Intent = iota
+	// ToLeave is about to open another address, so a lost or hung page is simply replaced.
+	ToLeave
+	// ToReload replaces a hung page too, and reopens its address.
+	ToReload
+)
+
+// Visit waits for the tab's turn and runs a call on its page.
+func (t *Tab) Visit(ctx context.Context, intent Intent, call func(Visit) error) error {
+	select {
+	case t.turn <- struct{}{}:
+		defer func() { <-t.turn }()
+	case <-ctx.Done():
+		return api.Errorf(api.Timeout, "Tab %s was busy with an earlier call until the timeout, so nothing was done. Call again, or use another tab.", t.ID)
+	}
+	defer t.manager.pool.Hold(t.Browser)()
+	visit, err := t.revive(ctx, intent)
+	if err != nil {
+		return err
+	}
+	defer t.remember(visit.Page)
+	return call(visit)
+}
+
+// remember notes what is needed to reopen the page.
+func (t *Tab) remember(p *page.Page) {
+	url, title := p.Location()
+	emulation, blank := p.Emulation(), p.Blank()
+	t.manager.mu.Lock()
+	changed := (t.url != url && !blank) || t.emulation != emulation
+	if t.emulation = emulation; !blank {
+		t.url, t.title = url, title
+	}
+	t.manager.mu.Unlock()
+	if changed {
+		t.manager.store.saveSoon()
+	}
+}
+
+func (t *Tab) revive(ctx context.Context, intent Intent) (Visit, error) {
+	m := t.manager
+	m.mu.Lock()
+	p, old, lost, closed := t.page, t.target, t.lost, t.closed
+	m.mu.Unlock()
+	switch {
+	case closed:
+		return Visit{}, api.Errorf(api.Gone, "Tab %s was closed, so nothing was done.", t.ID)
+	case p == nil:
+	case p.Ended() != nil:
+		lost = p.Ended().Message
+	case intent != ToUse && p.Hangs(ctx):
+		lost = "the page did not respond"
+	default:
+		return Visit{Page: p}, nil
+	}
+	if p != nil {
+		t.remember(p)
+		old.Close(ctx)
+	}
+
+	m.mu.Lock()
+	if t.page, t.target, t.lost = nil, nil, lost; t.contextOwner == "" {
+		t.contextOwner = t.session.name
+	}
+	owner, url, emulation := t.contextOwner, t.url, t.emulation
+	m.mu.Unlock()
+	target, err := m.pool.NewTab(ctx, t.Browser, owner)
+	if err != nil {
+		if lost == "" {
+			t.Close(ctx)
+		}
+		return Visit{}, err
+	}
+	visit := Visit{Page: page.New(target.ID, target.Session, t.refs, emulation)}
+	if !t.adopt(target, visit.Page) {
+		target.Close(ctx)
+		return Visit{}, api.Errorf(api.Gone, "Tab %s was closed, so nothing was done.", t.ID)
+	}
+	if lost == "" {
+		return visit, nil
+	}
+	visit.Reopened = fmt.Sprintf("Tab %s was reopened because %s. What was typed there, its history and its refs are gone", t.ID, lost)
+	if t.Browser == settings.Private && !strings.HasPrefix(lost, "the page") {
+		visit.Reopened += ", and so are the private browser's cookies"
+	}
+	visit.Reopened += "."
+	if address, refused := policy.Address(url); intent != ToLeave && refused == nil {
+		if _, err := visit.Open(ctx, address, ""); err != nil {
+			visit.Reopened += " " + err.Error()
+		}
+	}
+	return visit, nil
+}
+
+// adopt gives the tab its page, unless it was closed meanwhile.
+func (t *Tab) adopt(target *browser.Tab, p *page.Page) bool {
+	t.manager.mu.Lock()
+	closed := t.closed
+	if !closed {
+		t.page, t.target, t.lost = p, target, ""
+	}
+	t.manager.mu.Unlock()
+	target.Listen(&listener{t, p})
+	return !closed
+}
+
+// Close closes the tab at once, whatever it is doing.
+func (t *Tab) Close(ctx context.Context) {
+	m := t.manager
+	m.mu.Lock()
+	p, target, owner := t.page, t.target, t.contextOwner
+	t.closed, t.page, t.target = true, nil, nil
+	t.session.remove(t)
+	dropContext := t.Browser == settings.Private && !m.usesContext(owner)
+	m.mu.Unlock()
+	if p != nil {
+		p.End(api.Errorf(api.Gone, "the tab was closed"))
+		target.Close(ctx)
+	}
+	if dropContext {
+		m.pool.DropContext(owner)
+	}
+	m.store.saveSoon()
+}
+
+func (m *Manager) usesContext(owner string) bool {
+	for _, s := range m.sessions {
+		for _, t := range s.tabs {
+			if t.Browser == settings.Private && t.contextOwner == owner {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// Closed reports whether the tab has gone for good.
+func (t *Tab) Closed() bool {
+	t.manager.mu.Lock()
+	defer t.manager.mu.Unlock()
+	return t.closed
+}

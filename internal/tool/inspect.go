@@ -1,0 +1,66 @@
+package tool
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"jumpseat/internal/page"
+	"jumpseat/internal/view"
+)
+
+const inspectBudget = 12_000
+
+var inspect = define(Tool{
+	Name:        "inspect",
+	Description: "The latest console entries, requests, downloads or cookies; find filters them.",
+	Examples:    []string{"console", "network --find api", "downloads", "cookies"},
+}, runInspect)
+
+type inspectArgs struct {
+	What string `arg:"what,required,positional" enum:"console network downloads cookies" doc:"One of console, network, downloads and cookies"`
+	Find string `arg:"find,positional" doc:"Show only the records with these words"`
+	onTab
+}
+
+func runInspect(ctx context.Context, c *call, args inspectArgs) error {
+	if args.What == "downloads" {
+		c.showRecords(c.session.Downloads(), args.Find)
+		return nil
+	}
+	return c.look(ctx, args.Tab, nil, func(p *page.Page) (err error) {
+		var records []string
+		switch args.What {
+		case "console":
+			records, err = p.Console(ctx)
+		case "network":
+			records = p.Requests()
+		case "cookies":
+			records, err = p.Cookies(ctx)
+		}
+		if err == nil {
+			c.showRecords(records, args.Find)
+		}
+		return err
+	})
+}
+
+// showRecords shows the latest records that match and fit.
+func (c *call) showRecords(records []string, find string) {
+	total, words := len(records), strings.Fields(strings.ToLower(find))
+	records = slices.DeleteFunc(records, func(record string) bool { return !view.HasAll(strings.ToLower(record), words) })
+	slices.Reverse(records)
+	shown := view.NewBudget(inspectBudget).Fit(records)
+	slices.Reverse(shown)
+	switch {
+	case len(shown) < len(records):
+		c.say("The latest %d of %d records. Use find for the others.", len(shown), len(records))
+	case find != "":
+		c.say("Records: %d of %d match.", len(shown), total)
+	default:
+		c.say("Records: %d.", total)
+	}
+	if len(shown) > 0 {
+		c.content = view.Lines(strings.Join(shown, "\n"))
+	}
+}

@@ -1,0 +1,76 @@
+package tool
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"jumpseat/internal/api"
+	"jumpseat/internal/page"
+	"jumpseat/internal/policy"
+	"jumpseat/internal/session"
+)
+
+var open = define(Tool{
+	Name:        "open",
+	Description: "Open a URL and return the page's text and controls, with refs. Every page tool takes tab (id or name; default current) and timeout (seconds).",
+	Examples:    []string{"example.com", "localhost:3000 --tab app", "back", "example.com --browser private"},
+}, runOpen)
+
+type openArgs struct {
+	URL        string `arg:"url,required,positional" help:"Or back, forward, reload" doc:"A web address, or back, forward or reload"`
+	Tab        string `arg:"tab" help:"A new name opens a new tab" doc:"Tab id or name; a new name opens a new tab"`
+	Browser    string `arg:"browser" help:"private = no saved logins" doc:"Browser for a new tab; private has no saved logins"`
+	WaitUntil  string `arg:"wait_until" enum:"domcontentloaded load networkidle" doc:"Wait for this state instead of the first usable one"`
+	Code       string `arg:"code" help:"JavaScript to run once open"`
+	Screenshot bool   `arg:"screenshot" doc:"Also return a screenshot"`
+	timed
+}
+
+func runOpen(ctx context.Context, c *call, args openArgs) (err error) {
+	address, intent := strings.ToLower(strings.TrimSpace(args.URL)), session.ToUse
+	var tab *session.Tab
+	if address == page.Back || address == page.Forward || address == page.Reload {
+		tab, err = c.session.Tab(args.Tab)
+	} else if address, err = policy.Address(args.URL); err == nil {
+		intent = session.ToLeave
+		tab, err = c.session.TabToOpen(args.Tab, args.Browser, c.client.Browser)
+	}
+	if err != nil {
+		return err
+	}
+	if address == page.Reload {
+		intent = session.ToReload
+	}
+	return c.visit(ctx, tab, intent, func(v session.Visit) (err error) {
+		if v.Reopened != "" && address == page.Reload {
+			seen, err := v.Observe(ctx, page.Controls, "")
+			c.report = &page.Report{Whole: seen}
+			return err
+		}
+		if c.report, err = v.Open(ctx, address, args.WaitUntil); err != nil {
+			return err
+		}
+		if args.Code != "" {
+			if err := c.runOnOpened(ctx, v.Page, args.Code); err != nil {
+				return err
+			}
+		}
+		c.screenshotIf(ctx, v.Page, args.Screenshot)
+		return nil
+	})
+}
+
+// runOnOpened shows the script's result above the page as the script left it.
+func (c *call) runOnOpened(ctx context.Context, p *page.Page, code string) error {
+	value, _, err := p.Eval(ctx, code, "", evidenceBudget/2)
+	if err == nil {
+		c.value = value
+		c.evidence = append(c.evidence, "result: "+resultText(value, evidenceBudget*3/4))
+	}
+	seen, observeErr := p.Observe(ctx, page.Controls, "")
+	if c.report.Whole = seen; api.Is(observeErr, api.Dialog) {
+		return err
+	}
+	return cmp.Or(err, observeErr)
+}
