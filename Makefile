@@ -1,0 +1,41 @@
+LINT_VERSION := v2.15.0
+LINT := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/jumpseat-tools/golangci-lint-$(LINT_VERSION)/golangci-lint
+GENERATED := internal/page/bundle docs/tools.md
+
+.PHONY: build demo test lint generated cross bench
+
+build:
+	CGO_ENABLED=0 go build -o bin/jumpseat ./cmd/jumpseat
+
+demo: build
+	@scripts/need chromium
+	bin/jumpseat demo
+
+test: lint generated cross
+	@scripts/need chromium gcc
+	go test -race -count=1 -timeout 30m -p 1 ./...
+
+lint: node_modules/.package-lock.json $(LINT)
+	$(LINT) run
+	npx biome ci
+	npx tsc --noEmit
+
+generated:
+	@before=$$(find $(GENERATED) -type f | sort | xargs cksum) && go generate ./... && \
+	[ "$$before" = "$$(find $(GENERATED) -type f | sort | xargs cksum)" ] || \
+	{ echo "Generated files were out of date. Commit what go generate wrote."; exit 1; }
+
+cross:
+	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cmd/jumpseat
+	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build -o /dev/null ./cmd/jumpseat
+
+bench: build
+	@scripts/need chromium
+	go run ./bench
+
+node_modules/.package-lock.json: package-lock.json
+	@scripts/need npm
+	npm ci --ignore-scripts
+
+$(LINT):
+	GOBIN=$(dir $(LINT)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)

@@ -1,0 +1,210 @@
+package test
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"jumpseat/internal/testbed"
+)
+
+type (
+	args = map[string]any
+	step = map[string]any
+)
+
+// do makes a step from its kind, target and value.
+func do(kind, target string, value ...any) step {
+	s := step{"do": kind, "target": target}
+	if len(value) > 0 {
+		s["value"] = value[0]
+	}
+	return s
+}
+
+// agent is an MCP client with a session of its own.
+type agent struct {
+	t   *testing.T
+	mcp *sdk.ClientSession
+	// dir is its working folder.
+	dir string
+}
+
+// newAgent connects to the shared daemon. JUMPSEAT_TEST_BROWSER names the browser that the page tests run on.
+func newAgent(t *testing.T) *agent {
+	t.Helper()
+	bed := *shared
+	bed.Work = t.TempDir()
+	a := connect(t, &bed, "--browser", os.Getenv("JUMPSEAT_TEST_BROWSER"))
+	t.Cleanup(func() { a.try("tabs", args{"action": "close", "tab": "all"}) })
+	return a
+}
+
+func connect(t *testing.T, bed *testbed.Bed, flags ...string) *agent {
+	t.Helper()
+	session, err := bed.Connect(context.Background(), flags...)
+	check(t, err)
+	t.Cleanup(func() { _ = session.Close() })
+	return &agent{t: t, mcp: session, dir: bed.Work}
+}
+
+// visit serves one page, and opens it in a new session.
+func visit(t *testing.T, html string) (*agent, *site, reply) {
+	t.Helper()
+	a, s := newAgent(t), serve(t, pages{"/": html})
+	return a, s, a.open(s.url)
+}
+
+func (a *agent) try(tool string, arguments args) reply {
+	a.t.Helper()
+	start := time.Now()
+	result, err := a.mcp.CallTool(context.Background(), &sdk.CallToolParams{Name: "browser_" + tool, Arguments: arguments})
+	check(a.t, err)
+	r := reply{t: a.t, text: testbed.Text(result), failed: result.IsError, took: time.Since(start)}
+	for _, content := range result.Content {
+		if image, ok := content.(*sdk.ImageContent); ok {
+			r.image = image
+		}
+	}
+	return r
+}
+
+func (a *agent) call(tool string, arguments args) reply {
+	a.t.Helper()
+	r := a.try(tool, arguments)
+	if r.failed {
+		a.t.Fatalf("%s %.300v failed:\n%.3000s", tool, arguments, r.text)
+	}
+	return r
+}
+
+func (a *agent) fails(tool string, arguments args) reply {
+	a.t.Helper()
+	r := a.try(tool, arguments)
+	if !r.failed {
+		a.t.Fatalf("%s %.300v should have failed:\n%.3000s", tool, arguments, r.text)
+	}
+	return r
+}
+
+func (a *agent) open(url string) reply {
+	a.t.Helper()
+	return a.call("open", args{"url": url})
+}
+
+func (a *agent) snapshot() reply {
+	a.t.Helper()
+	return a.call("snapshot", args{})
+}
+
+func (a *agent) act(steps ...step) reply {
+	a.t.Helper()
+	return a.call("act", args{"steps": steps})
+}
+
+// refused runs steps that must fail. The short timeout ends the wait for a target that will never be usable.
+func (a *agent) refused(steps ...step) reply {
+	a.t.Helper()
+	return a.fails("act", args{"steps": steps, "timeout": 10})
+}
+
+// eval returns the JSON result of page code, for reading an application's own state.
+func (a *agent) eval(code string) string {
+	a.t.Helper()
+	return a.call("eval", args{"code": code}).body()[0]
+}
+
+// evalText is eval for code that returns a string.
+func (a *agent) evalText(code string) (text string) {
+	a.t.Helper()
+	check(a.t, json.Unmarshal([]byte(a.eval(code)), &text))
+	return text
+}
+
+// reply is what a call returned.
+type reply struct {
+	t      *testing.T
+	text   string
+	failed bool
+	image  *sdk.ImageContent
+	took   time.Duration
+}
+
+func (r reply) has(parts ...string) reply {
+	r.t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(r.text, part) {
+			r.t.Errorf("the reply lacks %q:\n%.3000s", part, r.text)
+		}
+	}
+	return r
+}
+
+func (r reply) lacks(parts ...string) reply {
+	r.t.Helper()
+	for _, part := range parts {
+		if strings.Contains(r.text, part) {
+			r.t.Errorf("the reply has %q:\n%.3000s", part, r.text)
+		}
+	}
+	return r
+}
+
+// match returns the first group of a pattern.
+func (r reply) match(pattern string) string {
+	r.t.Helper()
+	found := regexp.MustCompile(pattern).FindStringSubmatch(r.text)
+	if found == nil {
+		r.t.Fatalf("the reply does not match %s:\n%.3000s", pattern, r.text)
+	}
+	return found[len(found)-1]
+}
+
+// ref returns the first ref that follows some texts on one line.
+func (r reply) ref(texts ...string) string {
+	r.t.Helper()
+	pattern := ""
+	for _, text := range texts {
+		pattern += regexp.QuoteMeta(text) + `.*?`
+	}
+	return r.match(pattern + `\((e\d+)\)`)
+}
+
+func (r reply) tab() string {
+	r.t.Helper()
+	return r.match(`^(t\d+) · `)
+}
+
+// body returns the lines inside the boundary.
+func (r reply) body() []string {
+	r.t.Helper()
+	_, rest, opened := strings.Cut(r.text, "<page "+r.match(`(?m)^<page (\w+)>$`)+">\n")
+	end := strings.LastIndex(rest, "\n</page ")
+	if !opened || end < 0 {
+		r.t.Fatalf("the reply has no boundary:\n%.3000s", r.text)
+	}
+	return strings.Split(rest[:end], "\n")
+}
+
+func equal[T comparable](t *testing.T, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Errorf("got %#v, want %#v", got, want)
+	}
+}
+
+// eventually waits for something that happens beside the calls.
+func eventually(t *testing.T, what string, happened func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(20 * time.Second); !happened(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("timed out waiting until %s", what)
+		}
+	}
+}

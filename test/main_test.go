@@ -1,0 +1,108 @@
+// Package test drives the built binary, through a real MCP client and the CLI, against a real browser.
+package test
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"testing"
+
+	"jumpseat/internal/testbed"
+)
+
+var (
+	binary string
+	// shared is the daemon of the page tests. Each has its own session and site.
+	shared *testbed.Bed
+)
+
+func TestMain(m *testing.M) {
+	status, err := runTests(m)
+	if err != nil {
+		log.Fatal(err)
+	}
+	os.Exit(status)
+}
+
+func runTests(m *testing.M) (status int, err error) {
+	dir, err := os.MkdirTemp("", "jumpseat-test")
+	if err != nil {
+		return 0, err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	binary = filepath.Join(dir, "jumpseat")
+	if err := build(binary); err != nil {
+		return 0, err
+	}
+	if shared, err = testbed.New(binary, dir); err != nil {
+		return 0, err
+	}
+	return m.Run(), shutDown(shared)
+}
+
+// build makes the binary, with the race detector if the tests have it.
+func build(path string, flags ...string) error {
+	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		flags = append(flags, "-race")
+	}
+	if output, err := exec.Command("go", slices.Concat([]string{"build", "-o", path}, flags, []string{"jumpseat/cmd/jumpseat"})...).CombinedOutput(); err != nil {
+		return fmt.Errorf("%w: %s", err, output)
+	}
+	return nil
+}
+
+// shutDown stops a daemon, and fails if it printed a race or a panic.
+func shutDown(bed *testbed.Bed) error {
+	err := bed.Stop()
+	if output, _ := os.ReadFile(filepath.Join(bed.Home, "daemon.stderr")); bytes.Contains(output, []byte("goroutine ")) {
+		return fmt.Errorf("the daemon printed:\n%s", output)
+	}
+	return err
+}
+
+// ownBed gives a test a daemon that it may stop or break.
+func ownBed(t *testing.T) *testbed.Bed {
+	t.Helper()
+	bed, err := testbed.New(binary, t.TempDir())
+	check(t, err)
+	t.Cleanup(func() { check(t, shutDown(bed)) })
+	return bed
+}
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// cli runs a command that must succeed, and returns what it printed.
+func cli(t *testing.T, bed *testbed.Bed, args ...string) reply {
+	t.Helper()
+	var stderr strings.Builder
+	cmd := bed.Command(args...)
+	cmd.Stderr = &stderr
+	output, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("jumpseat %q: %v\n%s", args, err, &stderr)
+	}
+	return reply{t: t, text: string(output)}
+}
+
+// cliFails runs a command that must fail, and returns its standard error.
+func cliFails(t *testing.T, bed *testbed.Bed, args ...string) reply {
+	t.Helper()
+	output, err := bed.Command(args...).Output()
+	failure, failed := errors.AsType[*exec.ExitError](err)
+	if !failed {
+		t.Fatalf("jumpseat %q should have failed, but: %v\n%s", args, err, output)
+	}
+	return reply{t: t, text: string(failure.Stderr)}
+}
