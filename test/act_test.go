@@ -1,0 +1,231 @@
+package test
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestClickFindsItsWay(t *testing.T) {
+	const button = `<button onclick="record('hit', event.isTrusted)"`
+	for name, html := range map[string]string{
+		"below the fold":     `<div style="height:5000px"></div>` + button + `>Go</button><div style="height:5000px"></div>`,
+		"under a sticky bar": `<div style="position:fixed;top:0;left:0;right:0;height:60%;background:#ddd" onclick="record('bar')"></div><div style="height:300px"></div><div style="height:2000px"></div>` + button + `>Go</button><div style="height:2000px"></div>`,
+		"half covered":       button + ` style="width:400px">Go</button><div style="position:absolute;left:0;top:0;width:300px;height:50px" onclick="record('cover')"></div>`,
+		"wrapped link":       `<p style="width:200px;line-height:4" onclick="event.target == this && record('gap')">wwwwwwwwwwwww <a href="#" aria-label=Go onclick="record('hit', event.isTrusted)">Go<br>Go</a></p>`,
+		"in a pane":          `<div style="height:80px;overflow:auto;scroll-behavior:smooth"><div style="height:900px"></div>` + button + `>Go</button></div>`,
+		"rotated":            button + ` style="margin:99px;width:200px;transform:rotate(45deg)">Go</button>`,
+		"sliding in":         `<style>@keyframes in{from{transform:translateX(900px)}}</style>` + button + ` style="animation:in .6s">Go</button>`,
+		"moved by script":    button + ` id=b style="position:relative">Go</button><script>let x=600;(function move(){b.style.left=(x-=20)+"px";x>0&&requestAnimationFrame(move)})()</script>`,
+		"enabled late":       button + ` id=b disabled>Go</button><script>setTimeout(() => b.disabled = false, 600)</script>`,
+		"uncovered late":     button + `>Go</button><div id=c style="position:fixed;inset:0" onclick="record('cover')"></div><script>setTimeout(() => c.remove(), 600)</script>`,
+		"appearing late":     `Wait<script>setTimeout(() => document.body.innerHTML = "<button onclick='record(\"hit\", event.isTrusted)'>Go</button>", 400)</script>`,
+		"card with a button": `<div aria-label=Go style="cursor:pointer;width:200px;padding:20px;text-align:center" onclick="record(event.target == this ? 'hit' : 'inner', event.isTrusted)"><button>Delete</button> x</div>`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			a, s, _ := visit(t, html)
+			a.act(do("click", "Go"))
+			s.recorded("hit true")
+		})
+	}
+}
+
+func TestClickIsRefused(t *testing.T) {
+	const button = `<button onclick="record('hit')"`
+	for name, c := range map[string]struct{ html, reason string }{
+		"covered":          {button + `>Go</button><div style="position:fixed;inset:0" onclick="record('cover')"><p style="margin-top:200px">We use cookies</div>`, "We use cookies"},
+		"behind a modal":   {button + `>Go</button><dialog id=d>Session expired</dialog><script>d.showModal()</script>`, "Session expired"},
+		"covered on hover": {button + ` onpointerover="c.hidden=false">Go</button><div id=c hidden style="position:fixed;inset:0" onmousedown="record('trap')">Trap</div>`, "Trap"},
+		"disabled":         {`<fieldset disabled>` + button + `>Go</button></fieldset>`, "disabled"},
+		"aria-disabled":    {button + ` aria-disabled=true>Go</button>`, "disabled"},
+		"ambiguous":        {`<li>Ada ` + button + `>Go</button><li>Bob ` + button + `>Go</button>`, `button "Go" (e2) in: Bob`},
+		"only a part":      {button + `>Go and delete everything</button>`, `button "Go and delete everything" (e1)`},
+		"hidden":           {`Text` + button + ` hidden>Go</button>`, "matches nothing"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			a, s, _ := visit(t, c.html+`<p><button onclick="record('next')">Next</button>`)
+			a.refused(do("click", "Go"), do("click", "Next")).has(c.reason, "step 1 of 2")
+			s.recorded()
+		})
+	}
+}
+
+func TestPointerSteps(t *testing.T) {
+	a, s, _ := visit(t, `<style>.menu a{display:none}.menu:hover a{display:block}</style>
+		<p ondblclick="record('double')">Twice</p><p oncontextmenu="record('context', event.button);return false">Right</p>
+		<div class=menu>Products<a href="#" onclick="record('mugs')">Mugs</a></div>
+		<div draggable=true ondragstart="event.dataTransfer.setData('text','card')">Card</div><p>Plain</p>
+		<div style="margin-top:2000px;height:60px" ondragover="event.preventDefault()" ondrop="record('dropped', event.dataTransfer.getData('text'))">Done</div>
+		<div id=knob style="cursor:grab;width:60px">Knob</div><div id=goal style="margin-left:400px">Goal</div>
+		<script>knob.onpointerdown = (e) => { e.preventDefault(); let moves = 0; onpointermove = (e) => moves += e.buttons; onpointerup = (e) => record("released", e.target.id, moves > 2) }</script>`)
+	a.act(do("dblclick", "Twice"), do("rightclick", "Right"), do("hover", "Products")).has("[Mugs]")
+	a.act(do("click", "Mugs"))
+	a.refused(do("drag", "Card", "Plain")).has("does not accept")
+	a.act(do("drag", "Card", "Done"), do("drag", "Knob", "Goal"))
+	s.recorded("double", "context 2", "mugs", "dropped card", "released goal true")
+}
+
+func TestFormHoldsWhatWasGiven(t *testing.T) {
+	a, s, _ := visit(t, `<form method=post action=/submit>
+		<label>Name: * <input name=a value=old></label><input name=b placeholder=Note value=old><label>Story<textarea name=c></textarea></label>
+		<div><span>Unlinked</span><input name=d type=email value="x@"></div>
+		<select name=e aria-label=Size><option value=s>Small<option value=l>Large</select><select name=f multiple aria-label=Tags><option>x<option>y<option>z</select>
+		<label><input type=checkbox name=g>Wrap</label><label><input type=checkbox name=h checked>News</label><label><input type=radio name=i value=2>Two</label>
+		<input type=date name=j aria-label=Day><input type=range name=k step=5 aria-label=Level><input type=time name=l aria-label=At><input type=number name=m aria-label=Count></form>
+		<button onclick="document.forms[0].submit()">Send</button>`)
+	a.act(do("fill", "Name", "李雷 😀 é"), do("fill", "Note", ""), do("fill", "Story", "one\n\ntwo"), do("type", "Unlinked", "y.z"),
+		do("select", "Size", "large"), do("select", "Tags", []string{"x", "z"}), do("check", "Wrap"), do("check", "Wrap"), do("uncheck", "News"), do("check", "Two"),
+		do("fill", "Day", "2027-02-28"), do("fill", "Level", 35), do("fill", "At", "9:30"), do("fill", "Count", -3), do("click", "Send")).has("# Submitted")
+	s.recorded("a=%E6%9D%8E%E9%9B%B7+%F0%9F%98%80+%C3%A9&b=&c=one%0D%0A%0D%0Atwo&d=x%40y.z&e=l&f=x&f=z&g=on&i=2&j=2027-02-28&k=35&l=09%3A30&m=-3")
+}
+
+func TestWrongValueIsNeverSubmitted(t *testing.T) {
+	a, s, _ := visit(t, `<form method=post action=/submit><input aria-label=Short maxlength=3><input aria-label=Whole oninput="value=value.replace('.','')">
+		<input aria-label=Locked readonly><input aria-label=Age type=number><input aria-label=Day type=date><input aria-label=Level type=range step=10>
+		<input aria-label=Thief onfocus="other.focus()"><input id=other aria-label=Other oninput="record('stolen')">
+		<select aria-label=Size><option>Small<option disabled>Gone</select><label><input type=checkbox onclick="return false">Stuck</label>
+		<input name=phone aria-label=Phone oninput="value=value.replace(/^(\d{3})(\d+)/, '($1) $2')"><button>Send</button></form>`)
+	for _, c := range []struct {
+		step   step
+		reason string
+	}{
+		{do("fill", "Short", "abcdef"), `it holds: "abc"`},
+		{do("fill", "Whole", "1.5"), `it holds: "15"`},
+		{do("fill", "Short", "a\nb"), "line break"},
+		{do("fill", "Locked", "x"), "read-only"},
+		{do("fill", "Age", "old"), "rejected"},
+		{do("fill", "Day", "03/04/2027"), "YYYY-MM-DD"},
+		{do("fill", "Level", "15"), "steps"},
+		{do("fill", "Thief", "x"), "focus"},
+		{do("select", "Size", "Huge"), `"Small"`},
+		{do("check", "Stuck"), "left it as it was"},
+		{do("fill", "Send", "x"), "does not take text"},
+	} {
+		a.refused(c.step, do("click", "Send")).has(c.reason)
+	}
+	a.refused(step{"do": "fill", "target": "Short", "value": "abcdef", "submit": true})
+	s.recorded()
+	a.act(step{"do": "fill", "target": "Phone", "value": "5551234", "submit": true}).has("reformatted", "(555) 1234")
+	s.recorded("phone=%28555%29+1234")
+}
+
+func TestKeys(t *testing.T) {
+	a, s, _ := visit(t, `<input id=f aria-label=Field value=old><textarea id=chat aria-label=Chat onkeydown="event.key == 'Enter' && record('sent')"></textarea>
+		<p id=code><input aria-label=Code maxlength=1><input maxlength=1><input maxlength=1></p>
+		<script>f.onkeydown = (e) => record(e.key, e.code, e.ctrlKey, e.shiftKey); code.oninput = (e) => e.target.nextElementSibling?.focus()</script>`)
+	a.act(do("type", "Field", "A中"))
+	s.recorded("A KeyA false true", "中  false false")
+	for _, shortcut := range []string{"ctrl+a", "Control+A", "Cmd+a"} {
+		a.act(do("press", "", shortcut), do("type", "", "new"))
+		equal(t, a.evalText("f.value"), "new")
+	}
+	s.take()
+	a.act(do("type", "Chat", "one\ntwo 😀"), do("type", "Code", "123"))
+	s.recorded()
+	equal(t, a.evalText("chat.value + [...code.children].map((box) => box.value)"), "one\ntwo 😀1,2,3")
+	a.act(do("press", "Chat", "enter"))
+	s.recorded("sent")
+}
+
+func TestScroll(t *testing.T) {
+	a, s, shown := visit(t, `<style>body{margin:0;height:100vh;overflow:hidden}</style>
+		<div id=pane aria-label=Log style="height:400px;overflow:auto" onwheel="window.wheel = event.isTrusted">`+strings.Repeat(`<p style="height:50px;margin:0">line`, 99)+`<p style="height:50px;margin:0">last</div>`)
+	shown.has(`scrollable "Log" (e1) 4600 px below`)
+	a.act(do("scroll", "", "down")).has("Scrolled 340 px")
+	a.act(do("scroll", "e1", -40)).has("300 px above")
+	equal(t, a.eval("[pane.scrollTop, wheel]"), "[300,true]")
+	a.act(do("scroll", "e1", "bottom")).has("to the end", "last")
+	equal(t, a.eval("pane.scrollTop"), "4600")
+	s.recorded()
+
+	a, _, _ = visit(t, `<div style="height:3000px"></div><h2>Far</h2><div style="height:3000px"></div>`)
+	a.act(do("scroll", "Far")).has("## Far")
+	equal(t, a.eval("scrollY > 2000"), "true")
+	a.act(do("scroll", "", "top"))
+	equal(t, a.eval("scrollY"), "0")
+}
+
+func TestWait(t *testing.T) {
+	a, _, _ := visit(t, `<button onclick="go()">Go</button><p id=p>Idle</p><script>
+		const later = () => new Promise((done) => setTimeout(done, 200));
+		async function go() { p.textContent = "Step one"; await later(); p.textContent = "Step two"; await later(); p.className = "x"; await later(); p.remove(); await later(); history.pushState(0, "", "/done/1") }</script>`)
+	a.act(do("click", "Go"), do("wait", "step TWO"), do("wait", "css=p.x"), do("wait", "css=#p", "gone"), do("wait", "url=/done/*")).has("/done/1")
+	a.fails("act", args{"steps": []step{do("wait", "Never")}, "timeout": 1}).has("had not appeared")
+	a.act(do("wait", "", "50ms"))
+}
+
+func TestFrames(t *testing.T) {
+	button := func(name string) string {
+		return `<div style="height:300px"></div><button onclick="record('` + name + `')" style="width:14px;height:14px;padding:0" aria-label=` + name + `></button>`
+	}
+	s := serve(t, pages{
+		"/": `<div style="height:1500px">Top</div><iframe role=presentation src="http://a.test:{{port}}/1" style="width:700px;height:500px;border:9px solid;padding:7px;transform:scale(.8) rotate(8deg)"></iframe>
+			<iframe srcdoc="<button onclick=parent.record('Inline')>Inline</button>"></iframe>
+			<button onclick="document.body.append(Object.assign(document.createElement('iframe'), {src: 'http://d.test:{{port}}/late'}))">Add</button>`,
+		"/1":    button("One") + `<iframe src="http://b.test:{{port}}/2" width=500 height=300></iframe>`,
+		"/2":    button("Two") + `<iframe src="http://c.test:{{port}}/3" width=300 height=200></iframe>`,
+		"/3":    button("Three") + `<input aria-label=Card oninput="record(value)"><a href="/late">Leave</a>`,
+		"/late": `<button onclick="record('Late')">Late</button>`,
+	})
+	a := newAgent(t)
+	shown := a.open(s.url).has("iframe a.test:", "  iframe c.test:")
+	for _, name := range []string{"Three", "One", "Inline", "Two", "Three"} {
+		a.act(do("click", shown.ref(`"`+name)))
+		s.recorded(name)
+	}
+	a.act(do("fill", "Card", "4242"), do("click", "Add"), do("click", "Late")).has("iframe d.test:")
+	s.recorded("4242", "Late")
+	equal(t, a.call("eval", args{"code": "location.hostname", "target": shown.ref("Card")}).body()[0], `"c.test"`)
+
+	a.eval(`document.body.insertAdjacentHTML("beforeend", "<div id=c style='position:fixed;inset:0'>Veil</div>")`)
+	a.refused(do("click", shown.ref(`"Three`))).has("Veil")
+	a.eval(`c.remove()`)
+	a.act(do("click", "Leave"))
+	a.refused(do("click", shown.ref(`"Three`))).has("has left")
+	s.recorded()
+}
+
+func TestHungFrameDoesNotStallThePage(t *testing.T) {
+	s := serve(t, pages{
+		"/":     `<button onclick="record('hit')">Go</button><iframe src="http://hung.test:{{port}}/hung"></iframe><iframe src="http://nowhere.invalid/"></iframe>`,
+		"/hung": `Frame<script>setTimeout(() => { record("hanging"); for (;;); }, 300)</script>`,
+	})
+	a := newAgent(t)
+	a.open(s.url)
+	s.awaits("hanging")
+	a.snapshot().has("not responding", "could not be loaded")
+	a.act(do("click", "Go"))
+	s.recorded("hit")
+}
+
+func TestEval(t *testing.T) {
+	a, _, _ := visit(t, `<title>T</title><p id=p>Old</p><button>Go</button>`)
+	for code, want := range map[string]string{
+		"1 + 1":                              "2",
+		"document.title;":                    `"T"`,
+		"{a: 1, b: [2]}":                     `{"a":1,"b":[2]}`,
+		"() => 3":                            "3",
+		"async function () { return 4 }":     "4",
+		"const n = 5; n":                     "5",
+		"const n = await 6; return n":        "6",
+		"await Promise.resolve(7) // note":   "7",
+		"let x = 1; Promise.resolve(8)":      "8",
+		"const o = {}; o.o = o; o":           `{"o":"(circular)"}`,
+		"[new Map([[1, 2]]), 1n, NaN, p]":    `[[[1,2]],"1","NaN","<p#p> Old"]`,
+		"void 0":                             "undefined",
+		"window.runs = (window.runs ?? 0)+1": "1",
+	} {
+		equal(t, a.eval(code), want)
+	}
+	for _, code := range []string{"el => el.localName", "el.localName", "return this.localName"} {
+		equal(t, a.call("eval", args{"code": code, "target": "Go"}).body()[0], `"button"`)
+	}
+	a.call("eval", args{"code": `p.textContent = "New"`}).has("- Old", "+ New")
+	a.fails("eval", args{"code": "runs++, JSON.parse('{')"}).has("SyntaxError")
+	a.fails("eval", args{"code": "await 0; runs++; JSON.parse('{')"}).has("SyntaxError")
+	equal(t, a.eval("runs"), "3")
+	a.fails("eval", args{"code": "let ="}).has("does not parse")
+	equal(t, len(a.call("eval", args{"code": "Array(1e6).fill('text')"}).has("cut").text) < 20_000, true)
+	a.fails("eval", args{"code": "for (;;);", "timeout": 2}).has("did not finish")
+	equal(t, a.eval("9"), "9")
+}
