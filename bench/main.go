@@ -1,0 +1,83 @@
+// Bench times Jumpseat, through a real MCP client, beside bare CDP, and counts the tokens that it costs.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"jumpseat/internal/testbed"
+)
+
+func main() {
+	rounds := flag.Int("rounds", 7, "timed rounds for each row, after one to warm up")
+	flag.Parse()
+	log.SetFlags(0)
+	if *rounds < 1 {
+		log.Fatal("-rounds must be at least 1")
+	}
+	if err := run(context.Background(), *rounds); err != nil {
+		log.Fatal(err)
+	}
+}
+
+// bench holds what the rows share.
+type bench struct {
+	rounds int
+	dir    string
+	site   string
+	agent  *agent
+	bare   *testbed.Bare
+}
+
+func run(ctx context.Context, rounds int) (err error) {
+	saved, noPages := testbed.FindPages()
+	if noPages != nil {
+		fmt.Printf("The rows for saved pages are left out: %v.\n\n", noPages)
+	}
+	server := httptest.NewServer(site(saved))
+	defer server.Close()
+	b := &bench{rounds: rounds, site: server.URL}
+	if b.dir, err = os.MkdirTemp("", "jumpseat-bench"); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(b.dir)) }()
+
+	// No other browser runs beside the cold starts.
+	cold, err := b.coldStart(ctx)
+	if err != nil {
+		return err
+	}
+	if b.agent, err = startAgent(ctx, filepath.Join(b.dir, "jumpseat")); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, b.agent.close()) }()
+	if b.bare, err = testbed.StartBare(ctx, filepath.Join(b.dir, "bare")); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, b.bare.Close()) }()
+
+	actions, err := b.actions(ctx)
+	if err != nil {
+		return err
+	}
+	pages, texts, err := b.savedPages(ctx, saved.Names)
+	if err != nil {
+		return err
+	}
+	tools, err := b.agent.toolText(ctx)
+	if err != nil {
+		return err
+	}
+	fmt.Printf("Median (least-most) of %d interleaved rounds, on %s/%s with %d cores.\n\n", rounds, runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
+	if err := printTimes(append(append([]row{cold}, actions...), pages...)); err != nil {
+		return err
+	}
+	return printTokens(tools, texts)
+}

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// times holds one duration for each round.
+type times []time.Duration
+
+func (t times) median() time.Duration {
+	sorted := slices.Sorted(slices.Values(t))
+	return (sorted[(len(t)-1)/2] + sorted[len(t)/2]) / 2
+}
+
+// row is one job as each side did it.
+type row struct {
+	name       string
+	ours, bare times
+}
+
+// side does a job once, and returns the time of the part that counts.
+type side func() (time.Duration, error)
+
+func timed(job func() error) (time.Duration, error) {
+	start := time.Now()
+	err := job()
+	return time.Since(start), err
+}
+
+// whole is a side of which everything counts.
+func whole(job func() error) side {
+	return func() (time.Duration, error) { return timed(job) }
+}
+
+// compare lets the sides take turns at going first, so that the machine's noise falls on both. Round 0 warms up.
+func (b *bench) compare(name string, ours, bare side) (row, error) {
+	sides, taken := [2]side{ours, bare}, [2]times{}
+	for round := range b.rounds + 1 {
+		for turn := range sides {
+			i := (round + turn) % len(sides)
+			took, err := sides[i]()
+			if err != nil {
+				return row{}, fmt.Errorf("%s: %w", name, err)
+			}
+			taken[i] = append(taken[i], took)
+		}
+	}
+	return row{name, taken[0][1:], taken[1][1:]}, nil
+}
+
+// expect fails a round whose outcome did not come back.
+func expect(text, outcome string) error {
+	if !strings.Contains(text, outcome) {
+		return fmt.Errorf("%q is missing from:\n%.2000s", outcome, text)
+	}
+	return nil
+}

@@ -1,0 +1,40 @@
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+
+	"jumpseat/internal/testbed"
+)
+
+var fields = []string{"Name", "Email", "Phone", "Company", "Street", "City", "Region", "Postcode", "Country", "Note"}
+
+const counterPage = `<!doctype html><title>Counter</title><h1>Counter</h1>
+<button id="add" onclick="total.textContent = 'Count: ' + ++this.value + '.'" value="0">Add one</button>
+<p id="total">Count: 0.</p>`
+
+// The outcome repeats the form's own data, so reading it back verifies every field.
+const formPage = `<!doctype html><title>Order</title><h1>Order</h1>
+<form onsubmit="event.preventDefault(); outcome.textContent = 'Sent: ' + [...new FormData(this).values()].join(', ') + '.'">
+%s<button id="send">Send</button></form>
+<p id="outcome"></p>`
+
+func site(saved testbed.Pages) http.Handler {
+	var inputs strings.Builder
+	for _, field := range fields {
+		fmt.Fprintf(&inputs, `<p><label>%s <input id="%[1]s" name="%[1]s"></label></p>`, field)
+	}
+	mux := http.NewServeMux()
+	mux.Handle("/counter", html(counterPage))
+	mux.Handle("/form", html(fmt.Sprintf(formPage, &inputs)))
+	mux.Handle("/saved/", http.StripPrefix("/saved", saved))
+	return mux
+}
+
+func html(page string) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/html; charset=utf-8")
+		fmt.Fprint(w, page)
+	}
+}
