@@ -68,14 +68,29 @@ function inputButtonName(el: HTMLInputElement): string {
   return attribute(el, "alt") || squash(el.value) || attribute(el, "title") || fallback;
 }
 
+/** The telling end of a link's address. The path of the page itself tells nothing, and neither does a script. */
+function destination(link: HTMLAnchorElement): string {
+  if (link.protocol === "javascript:") return "";
+  const samePage = link.host === location.host && link.pathname === location.pathname;
+  const end = samePage ? link.hash.slice(1) : (link.pathname.split("/").findLast(Boolean) ?? link.hostname);
+  try {
+    return squash(decodeURIComponent(end));
+  } catch {
+    return end;
+  }
+}
+
 /** A guess for an icon that has no name, from what its author called it. */
 function iconHint(el: Element): string {
-  for (const part of [el, ...[...el.querySelectorAll("*")].slice(0, 6)]) {
-    const title = attribute(part, "title");
-    if (title) return title;
+  const parts = [el, ...[...el.querySelectorAll("*")].slice(0, 6)];
+  for (const part of parts) {
+    const written = attribute(part, "title") || attribute(part, "aria-label") || attribute(part, "alt");
+    if (written) return written;
+  }
+  for (const part of parts) {
     const classes = part.getAttribute("class") ?? "";
     const match =
-      /(?:^|\s)(?:fa|bi|mdi|ti|ri|lucide|glyphicon|[a-z]*-?icon)[-_]+(?!solid|regular|light|brands|fw|lg|sm|\dx|btn|button|only|wrap)([a-z][\w-]*)/.exec(
+      /(?:^|\s)(?:fa|bi|mdi|ti|ri|lucide|glyphicon|[a-z]*-?icon)[-_]+(?!solid|regular|light|brands|fw|lg|large|sm|\dx|btn|button|only|wrap)([a-z][\w-]*)/.exec(
         classes,
       ) ??
       /(?:^|\s)([a-z][a-z-]*)[-_](?:icon|btn|button)(?:\s|$)/.exec(classes) ??
@@ -87,8 +102,8 @@ function iconHint(el: Element): string {
       (part.localName === "img" ? /([a-z][a-z_-]{2,})\.\w+$/i.exec(part.getAttribute("src") ?? "") : null);
     if (match?.[1]) return shorten(match[1], 30);
   }
-  if (el instanceof HTMLAnchorElement) return shorten(el.pathname.split("/").findLast(Boolean) ?? el.hostname, 30);
-  return shorten(/^[a-z][a-z_-]+$/i.exec(el.getAttribute("id") ?? "")?.[0] ?? "", 30);
+  const id = /^[a-z][a-z_-]+$/i.exec(el.getAttribute("id") ?? "")?.[0] ?? "";
+  return shorten((el instanceof HTMLAnchorElement && destination(el)) || id, 30);
 }
 
 /** A card is named by its first words, which then are not repeated. */
