@@ -91,7 +91,7 @@ class Writer {
   private control(control: Control): void {
     const { node, role } = control;
     const padded = role !== "link" || node.flow !== "inline";
-    if (padded) this.space();
+    if (padded || hasSpaceAt(node, 0)) this.space();
     if (role === "link" && node.structured && !this.joined && !this.line.trim()) {
       const heading = below(node, (at) => at.role === "heading");
       if (heading) this.lead = headingMark(heading);
@@ -100,7 +100,7 @@ class Writer {
     if (role === "scrollable") {
       this.line += ":";
       this.gap();
-    } else if (padded || control.open) this.space();
+    } else if (padded || control.open || hasSpaceAt(node, -1)) this.space();
     if (control.open) this.children(node);
   }
 
@@ -162,6 +162,12 @@ class Writer {
       if (name) this.write(` image ${quote(name)} `, node);
     } else this.children(node);
   }
+}
+
+/** A space just inside a link parts it from its neighbour, but is trimmed from its name. */
+function hasSpaceAt(node: Seen, end: 0 | -1): boolean {
+  const child = node.children.at(end);
+  return typeof child === "object" ? hasSpaceAt(child, end) : /\s/.test(child?.at(end) ?? "");
 }
 
 function isCell(node: Seen, parent: Seen): boolean {
