@@ -66,7 +66,7 @@ func TestUpload(t *testing.T) {
 func TestDownload(t *testing.T) {
 	s := serve(t, pages{
 		"/": `<script>document.cookie = "login=1"</script><a href=/report>Report</a> <a href=/report target=_blank>In a tab</a> <a href=/broken>Broken</a>
-			<button onclick="Object.assign(document.createElement('a'), {href: URL.createObjectURL(new Blob(['made'])), download: '../.made.txt'}).click()">Blob</button>`,
+			<button onclick="Object.assign(document.createElement('a'), {href: window.URL.createObjectURL(new Blob(['made'])), download: '../.made.txt'}).click()">Blob</button>`,
 		"/report": func(w http.ResponseWriter, r *http.Request) {
 			w.Header().Set("Content-Disposition", `attachment; filename="report.csv"`)
 			fmt.Fprint(w, r.Header.Get("Cookie"))

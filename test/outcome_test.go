@@ -126,7 +126,7 @@ func TestDialogs(t *testing.T) {
 func TestPopups(t *testing.T) {
 	s := serve(t, pages{
 		"/":      `<button onclick="open('http://id.test:{{port}}/login', '', 'width=400,height=400')">Sign in</button><a href="/other" target=_blank>Other</a><p id=out></p><script>onmessage = (e) => out.textContent = e.data</script>`,
-		"/login": `<button onclick="opener.postMessage('Signed in', '*'); close()">Allow</button>`,
+		"/login": `<button onclick="opener.postMessage('Signed in', '*'); window.close()">Allow</button>`,
 		"/other": `<button onclick="record('other')">Here</button>`,
 	})
 	a := newAgent(t)

@@ -81,7 +81,7 @@ type record struct {
 }
 
 // listApp draws records in the three ways in which frameworks do, in three kinds of markup. A click says which record got it.
-const listApp = `<div id=root></div><p id=out></p><script>
+const listApp = `<style>span{margin:4px}</style><div id=root></div><p id=out></p><script>
 	const shapes = [["ul", "li", "span"], ["table", "tr", "td"], ["div", "div", "div"]];
 	let list, hits = [];
 	function draw(records, mode, shape) {

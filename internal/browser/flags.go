@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"os"
 	"runtime"
 	"strings"
@@ -63,6 +64,15 @@ func flags(config settings.Browser, profile string) []string {
 		}
 	}
 	return append(args, disableFeatures+disabled)
+}
+
+// environment has a UTF-8 locale, without which Chromium on Linux cannot open a file with a non-ASCII name.
+func environment() []string {
+	locale := strings.ToUpper(cmp.Or(os.Getenv("LC_ALL"), os.Getenv("LC_CTYPE"), os.Getenv("LANG")))
+	if runtime.GOOS != "linux" || strings.Contains(locale, "UTF") {
+		return os.Environ()
+	}
+	return append(os.Environ(), "LC_ALL=", "LC_CTYPE=C.UTF-8")
 }
 
 func hasDisplay() bool {

@@ -47,7 +47,7 @@ func startProcess(executable, profile string, args []string) (*process, error) {
 		return nil, errors.Join(err, theirCommands.Close(), commands.Close())
 	}
 	p := &process{cmd: exec.Command(executable, args...), exited: make(chan struct{})}
-	p.cmd.Stderr = &p.output
+	p.cmd.Stderr, p.cmd.Env = &p.output, environment()
 	// The crash handler leaves the process group and keeps the output open.
 	p.cmd.WaitDelay = 200 * time.Millisecond
 	if err = passPipes(p.cmd, theirCommands, theirReplies); err == nil {

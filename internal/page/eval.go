@@ -26,7 +26,8 @@ const evalGroup = "eval"
 // Eval runs the caller's code in the page's own world. It returns the result as JSON of about limit characters at most.
 func (p *Page) Eval(ctx context.Context, code, target string, limit int) ([]byte, *Report, error) {
 	a := p.newAction()
-	if err := a.baseline(ctx); err != nil {
+	// A script is the way to work with a page that is too large to observe.
+	if err := a.baseline(ctx); err != nil && !api.Is(err, api.Limit) {
 		a.end()
 		return nil, nil, err
 	}

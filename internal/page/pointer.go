@@ -2,6 +2,7 @@ package page
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -87,7 +88,10 @@ func (a *action) deliver(ctx context.Context, e element, last inputReply, patien
 	previous := *a
 	a.sent(true)
 	_, err := await(ctx, a.Page, last)
-	if err = replaced(err); err == nil && e.doc != nil {
+	if errors.Is(err, cdp.ErrDetached) {
+		return nil
+	}
+	if err == nil && e.doc != nil {
 		err = e.doc.run(ctx, "verdict", patience.Milliseconds())
 		for d := e.doc.parent; d != nil; d = d.parent {
 			if outer := d.run(ctx, "verdict", 0); api.Is(outer, api.Blocked) {

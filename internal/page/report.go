@@ -110,7 +110,7 @@ func (a *action) finish(ctx context.Context, failure error) (*Report, error) {
 	switch {
 	case err == nil:
 		a.compare(seen)
-	case api.Is(err, api.Dialog, api.Timeout) && (failure == nil || !api.Is(failure, api.AsError(err).Code)):
+	case api.Is(err, api.Dialog, api.Timeout, api.Limit) && (failure == nil || !api.Is(failure, api.AsError(err).Code)):
 		// The action itself was done; what holds the tab now is its outcome.
 		a.Tell(Note{api.AsError(err).Message, api.AsError(err).Evidence})
 	case failure == nil && errors.Is(err, context.DeadlineExceeded) && !a.acted.IsZero() && !a.opening:

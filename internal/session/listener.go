@@ -54,7 +54,8 @@ func (l *listener) Popup(target *browser.Tab) browser.Listener {
 			m.store.save()
 		}
 		p.AwaitLoad(context.Background())
-		if popup.remember(p); !popup.Closed() {
+		// One that asked for an address and stayed blank carries a download, and is about to close.
+		if popup.remember(p); !popup.Closed() && (!p.Blank() || len(p.Requests()) == 0) {
 			url, _ := p.Location()
 			l.page.Tell(page.Note{Text: announcement, Evidence: []string{popup.ID + ": " + view.Shorten(page.Redact(url), 300)}})
 		}

@@ -61,6 +61,36 @@ export function queryDeep(selector: string, root: ParentNode = document): Elemen
   return found;
 }
 
+/**
+ * A node that the debugger first handed to another frame's script has that
+ * frame's prototypes, and would fail every instanceof here.
+ */
+export function rehome<N extends Node>(node: N): N {
+  if (!((node as object) instanceof Node)) Object.setPrototypeOf(node, Reflect.get(globalThis, Object.getPrototypeOf(node).constructor.name).prototype);
+  return node;
+}
+
+let labelsByRoot = new Map<Node, Map<Element, Element[]>>();
+
+export function forgetLabels(): void {
+  labelsByRoot = new Map();
+}
+
+/** An element's own `labels` searches the whole document each time, so they are indexed once for a walk. */
+export function labelsOf(el: Element): Element[] {
+  const root = el.getRootNode() as ParentNode;
+  let index = labelsByRoot.get(root);
+  if (!index) {
+    index = new Map();
+    for (const label of root.querySelectorAll("label")) {
+      const control = label.control;
+      if (control) index.set(control, [...(index.get(control) ?? []), label]);
+    }
+    labelsByRoot.set(root, index);
+  }
+  return index.get(el) ?? [];
+}
+
 export function pause(ms: number): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve, ms));
 }

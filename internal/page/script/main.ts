@@ -11,7 +11,7 @@ import {
   requireEnabled,
   requireStill,
 } from "./aim";
-import { addClosedRoot, closest, elementAt, focused, holds, nextFrame } from "./dom";
+import { addClosedRoot, closest, elementAt, focused, holds, nextFrame, rehome } from "./dom";
 import * as fields from "./fields";
 import { find, listOptions } from "./find";
 import { arm, disarm, type Expected, listenFirst, verdict } from "./guard";
@@ -70,6 +70,7 @@ const api = {
   adopt(...nodes: Node[]): void {
     for (const node of nodes) {
       if (node.ownerDocument !== document) continue;
+      rehome(node);
       if (node instanceof ShadowRoot && node.mode === "closed") {
         addClosedRoot(node);
         closedRoots.push(node);

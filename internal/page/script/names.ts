@@ -1,6 +1,7 @@
 // Names of controls, after https://www.w3.org/TR/accname-1.2/. Unlike there,
 // text that a person cannot see counts only when nothing else names a control.
 
+import { labelsOf } from "./dom";
 import { fieldRoles, unreadableRoles } from "./roles";
 import { fold, shorten, squash } from "./text";
 import { below, type Control, hasOwnText, type Seen, type Tree, textOf } from "./tree";
@@ -55,11 +56,10 @@ function fromLabels(labels: Iterable<Element>, control: Control, tree: Tree): st
 
 function declared(control: Control, tree: Tree): string {
   const el = control.el;
-  const labels = "labels" in el && el.labels instanceof NodeList ? (el.labels as NodeListOf<Element>) : [];
   return (
     (el.hasAttribute("aria-labelledby") && fromLabels(el.ariaLabelledByElements ?? [], control, tree)) ||
     attribute(el, "aria-label") ||
-    fromLabels(labels, control, tree)
+    fromLabels("labels" in el ? labelsOf(el) : [], control, tree)
   );
 }
 

@@ -30,7 +30,7 @@ const amount = String.raw`[-+−]?\d(?:[\d.,'\u202f]*\d)?`;
 const changingNumbers = new RegExp(
   [
     String.raw`\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d+)?(?: ?[AaPp][Mm]\b)?`,
-    String.raw`[$€£¥₹] ?${amount}`,
+    `[$€£¥₹] ?${amount}`,
     String.raw`(?<![\w#-])${amount} ?(?:[$€£¥₹%元円]|(?:EUR|USD|GBP|CHF|[kKMG]i?B|m?s|sec|min|[mhd]|(?:second|minute|hour|day|item|view|like|vote|point|comment)s?)\b)`,
     String.raw`(?<=\b(?:[Tt]otal|[Ss]ubtotal|[Ss]um|[Cc]ount|[Qq]ty|[Qq]uantity|[Pp]rice|[Bb]alance|[Ss]tock|[Ss]core|[Uu]pdated|[Tt]icks?|[Cc]lock|[Tt]ime)\b:? )${amount}`,
     String.raw`\(\d{1,3}\)|^\d+ ?/ ?\d+$|\bjust now\b`,
@@ -58,7 +58,7 @@ function addTo<K, V>(groups: Map<K, V[]>, key: K, value: V): void {
 }
 
 export class Rows {
-  private readonly twins = new Set<Control>();
+  private readonly twins = new Set<Control | null>();
   /** For twins that stand in one flat run of siblings, the siblings that lead up to each. */
   private readonly runs = new Map<Control, Seen>();
   private readonly rows = new Map<Seen, Row>();
@@ -125,15 +125,17 @@ export class Rows {
     const known = this.rows.get(node);
     if (known) return known;
     const parts: string[] = [];
-    const common: boolean[] = [];
+    /** The button that each part names, if any. */
+    const buttons: (Control | null)[] = [];
     const fields: Element[] = [];
-    const collect = (at: Seen, inTwin: boolean): void => {
+    const collect = (at: Seen, outer: Control | null): void => {
+      const button = at.control?.role === "button" ? at.control : outer;
       let text = "";
       const flush = (): void => {
         const part = text && squash(text);
         if (part && parts.length < limit) {
           parts.push(part.slice(0, 200));
-          common.push(inTwin);
+          buttons.push(button);
         }
         text = "";
       };
@@ -145,21 +147,21 @@ export class Rows {
           if (typeof child === "string") text += child;
           else {
             flush();
-            collect(child, inTwin || (child.control?.role === "button" && this.twins.has(child.control)));
+            collect(child, button);
           }
         }
       }
       flush();
     };
-    collect(node, node.control?.role === "button" && this.twins.has(node.control));
+    collect(node, null);
     // Where numbers are all that a row says, they are what it is.
     const blanked = steady(parts);
-    const calm = blanked.some((part, i) => !common[i] && /\p{L}/u.test(part)) ? blanked : parts;
+    const calm = blanked.some((part, i) => !buttons[i] && /\p{L}/u.test(part)) ? blanked : parts;
     const row = {
       el: node.el,
       parts,
       steady: calm,
-      marks: calm.filter((_, i) => !common[i]),
+      marks: calm.filter((_, i) => !this.twins.has(buttons[i] ?? null)),
       key: recordKey(node.el),
       within: "",
       fields,

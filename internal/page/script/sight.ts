@@ -84,13 +84,14 @@ export function enter(el: Element, style: CSSStyleDeclaration, position: string,
   let { reach, view } = outer;
   if (position === "fixed" && !(el instanceof HTMLElement && el.offsetParent)) reach = view = viewport;
   else if (positioned) reach = outer.absoluteReach;
-  const reachable = touches(box, reach);
+  let reachable = touches(box, reach);
   const inView = reachable && touches(box, positioned ? viewport : view);
 
   let scrolls = false;
   if (style.overflow !== "visible" && el !== viewportOwner && el !== document.documentElement && style.display !== "inline") {
     view = meet(view, box);
-    reach = reachable && !flat ? clip(el, style, box, reach) : nowhere;
+    reachable &&= !flat;
+    reach = reachable ? clip(el, style, box, reach) : nowhere;
     scrolls =
       (isScroller(style.overflowY) && el.scrollHeight > el.clientHeight + 4) ||
       (isScroller(style.overflowX) && el.scrollWidth > el.clientWidth + 4);

@@ -1,6 +1,6 @@
 // The one walk of the page, which builds the visible tree.
 
-import { focused, shadowOf } from "./dom";
+import { focused, labelsOf, forgetLabels, rehome, shadowOf } from "./dom";
 import { forgetBackgrounds, inkShows } from "./ink";
 import { Refusal } from "./refusal";
 import { controlRoles, regionRoles, roleOf, unreadableRoles } from "./roles";
@@ -50,7 +50,7 @@ class Walk {
   heading: Seen | null = null;
 
   visit(el: Element, parent: Seen, outer: Context): void {
-    const tag = el.localName;
+    const tag = rehome(el).localName;
     if (undrawn.has(tag) && !listening.has(el)) return;
     const style = getComputedStyle(el);
     const display = style.display;
@@ -147,7 +147,7 @@ class Walk {
     if (role === "combobox") return true;
     if (!["checkbox", "radio", "switch", "file", "slider"].includes(role)) return el === focused();
     if (el.offsetWidth > 2 && el.offsetHeight > 2) return true;
-    if (el.labels?.length) return false;
+    if (labelsOf(el).length > 0) return false;
     if (parent.control) Object.assign(parent.control, { el, role });
     else this.addControl(el, parent, role);
     return false;
@@ -178,7 +178,7 @@ class Walk {
     const box = node.size === 0 ? node.el.getBoundingClientRect() : null;
     if (!wraps && !delegates && (!box || (box.width > 1 && box.height > 1))) return;
     node.control = null;
-    if (items.length < 2 || above(node, (at) => at.control?.role === "clickable")) return;
+    if (items.length < 2) return;
     for (const item of items) {
       if (item.control || item.controls > 0 || item.size === 0 || item.size > maxClickableText) continue;
       this.addControl(item.el, item, "clickable");
@@ -232,7 +232,7 @@ function newNode(el: Element, tag: string, role: string, parent: Seen | null, di
 
 function showsOwnText(node: Seen, style: CSSStyleDeclaration): boolean {
   if (node.el instanceof HTMLDetailsElement && !node.el.open) return false;
-  if (node.flow !== "inline" && (style.contentVisibility === "hidden" || parseFloat(style.textIndent) < -500)) return false;
+  if ((node.flow !== "inline" && style.contentVisibility === "hidden") || parseFloat(style.textIndent) < -500) return false;
   return inkShows(node.el, style);
 }
 
@@ -300,6 +300,7 @@ export function walkPage(): Tree & { roots: ShadowRoot[] } {
       `The page has ${count} elements; the limit is ${maxElements}. Open a smaller view of it, or use browser_eval.`,
     );
   }
+  forgetLabels();
   const { walk, root } = run(document.documentElement);
   walk.adoptLabels();
   const onTop = document.elementFromPoint(innerWidth / 2, innerHeight / 2);
