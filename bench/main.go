@@ -9,8 +9,11 @@ import (
 	"log"
 	"net/http/httptest"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"runtime"
+	"slices"
+	"syscall"
 
 	"jumpseat/internal/testbed"
 )
@@ -22,7 +25,11 @@ func main() {
 	if *rounds < 1 {
 		log.Fatal("-rounds must be at least 1")
 	}
-	if err := run(context.Background(), *rounds); err != nil {
+	// The daemon outlives its clients, so a run that is cut short must still stop it.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGPIPE)
+	err := run(ctx, *rounds)
+	stop()
+	if err != nil {
 		log.Fatal(err)
 	}
 }
@@ -76,7 +83,7 @@ func run(ctx context.Context, rounds int) (err error) {
 		return err
 	}
 	fmt.Printf("Median (least-most) of %d interleaved rounds, on %s/%s with %d cores.\n\n", rounds, runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
-	if err := printTimes(append(append([]row{cold}, actions...), pages...)); err != nil {
+	if err := printTimes(slices.Concat([]row{cold}, actions, pages)); err != nil {
 		return err
 	}
 	return printTokens(tools, texts)

@@ -17,15 +17,15 @@ func (b *bench) savedPages(ctx context.Context, names []string) (rows []row, tex
 	if len(names) == 0 {
 		return nil, nil, nil
 	}
-	var opens, agains []row
+	var opens, repeats []row
 	for _, name := range names {
 		open, again, text, err := b.savedPage(ctx, name)
 		if err != nil {
 			return nil, nil, err
 		}
-		opens, agains, texts = append(opens, open), append(agains, again), append(texts, text)
+		opens, repeats, texts = append(opens, open), append(repeats, again), append(texts, text)
 	}
-	return slices.Concat(underTotal("open and observe all saved pages", opens), underTotal("observe them again", agains)), texts, nil
+	return slices.Concat(underTotal("open and observe all saved pages", opens), underTotal("observe them again", repeats)), texts, nil
 }
 
 func (b *bench) savedPage(ctx context.Context, name string) (open, again row, text pageText, err error) {
@@ -47,9 +47,9 @@ func (b *bench) savedPage(ctx context.Context, name string) (open, again row, te
 		}
 		return observe()
 	}
-	bareOpen := func() error { return errors.Join(b.bare.Open(ctx, url), read()) }
+	openAndRead := func() error { return errors.Join(b.bare.Open(ctx, url), read()) }
 
-	if open, err = b.compare(name, whole(ourOpen), whole(bareOpen)); err == nil {
+	if open, err = b.compare(name, whole(ourOpen), whole(openAndRead)); err == nil {
 		again, err = b.compare(name, whole(observe), whole(read))
 	}
 	return open, again, text, err
