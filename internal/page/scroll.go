@@ -121,9 +121,11 @@ func (a *action) turnWheel(ctx context.Context, e element, d distance) error {
 	if !d.forward {
 		delta = -delta
 	}
-	wheel := input.DispatchMouseEventParams{Type: input.DispatchMouseEventTypeMouseWheel, X: at.X, Y: at.Y, DeltaY: delta}
+	// The browser insists on both deltas, and a zero would be left out of the message.
+	const none = math.SmallestNonzeroFloat64
+	wheel := input.DispatchMouseEventParams{Type: input.DispatchMouseEventTypeMouseWheel, X: at.X, Y: at.Y, DeltaX: none, DeltaY: delta}
 	if d.across {
-		wheel.DeltaX, wheel.DeltaY = delta, 0
+		wheel.DeltaX, wheel.DeltaY = delta, none
 	}
 	if delta != 0 {
 		a.moveTo(at)
