@@ -67,7 +67,10 @@ class Walk {
     const boxless = display === "contents" || (display === "inline" && position === "static");
     const sight = boxless ? outer.sight : enter(el, style, position, outer.sight);
     const transparent = Number(style.opacity) < 0.05 && !willAppear(el, style);
-    if (!sight || (transparent && !this.worksUnseen(el, role, parent))) return;
+    if (!sight || (transparent && !this.worksUnseen(el, role, parent))) {
+      if (position === "absolute" && outer.sight.reachable && style.visibility === "visible") this.adoptUnseen(el, parent);
+      return;
+    }
 
     const node = newNode(el, tag, role, parent, display, sight.inView);
     node.across = (display.endsWith("flex") && style.flexDirection.startsWith("row")) || display === "table-row";
@@ -151,6 +154,16 @@ class Walk {
     if (parent.control) Object.assign(parent.control, { el, role });
     else this.addControl(el, parent, role);
     return false;
+  }
+
+  /** A slider or drop-down that hides its input is worked through the box that draws it. */
+  adoptUnseen(el: Element, parent: Seen): void {
+    const input = el.firstElementChild ?? el;
+    if (!(input instanceof HTMLInputElement) || input.ariaHidden === "true" || !input.checkVisibility()) return;
+    const role = roleOf(input, "input");
+    if (role !== "slider" && role !== "combobox") return;
+    if (!parent.control) this.addControl(input, parent, role);
+    else if (parent.control.role === "clickable") Object.assign(parent.control, { el: input, role });
   }
 
   controlRole(node: Seen, cursor: string, outer: Context): string {
