@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -28,41 +29,109 @@ func (a *action) choose(ctx context.Context, step Step) error {
 	if err != nil || state.Kind == "select" {
 		return err
 	}
-	for _, label := range step.Values {
-		if err := a.chooseDrawn(ctx, widget, state, label); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// chooseDrawn picks from an open list that the page draws itself.
-func (a *action) chooseDrawn(ctx context.Context, widget element, state field, label string) error {
-	offered, err := a.findOption(ctx, widget, state, label)
-	if err == nil {
-		err = a.withTarget(ctx, "text="+label, forOption, func(e element) error {
-			if chosen, _ := call[bool](ctx, e.doc, "isChosen", e.id); chosen {
-				return nil
-			}
-			return a.clickOn(ctx, Step{Do: "click"}, e)
-		})
-	}
-	if api.Is(err, api.NotFound) {
-		err = api.Errorf(api.Invalid, "has no such option").With(fmt.Sprintf("options: %q", offered[:min(len(offered), 30)]))
-	}
-	shown := false
-	for end := time.Now().Add(unsureTime); err == nil && !shown && time.Now().Before(end); {
-		if shown, err = call[bool](ctx, widget.doc, "showsChoice", widget.id, label); !shown {
-			a.pause(ctx, retryPause)
-		}
+	err = a.chooseDrawn(ctx, widget, state, step.Values)
+	// A list left open would cover the page.
+	if !state.Expanded && isExpanded(ctx, widget) {
+		err = cmp.Or(err, a.deliver(ctx, element{}, a.sendKeys("Escape"), 0))
 	}
 	if interrupted(err) {
 		return nil
 	}
-	if err == nil && !shown {
-		return api.Errorf(api.Rejected, "does not show that option as chosen, though it was clicked")
+	return err
+}
+
+// chooseDrawn makes these, and no others, the choice of an open list that the page draws itself.
+func (a *action) chooseDrawn(ctx context.Context, widget element, state field, labels []string) error {
+	for i, label := range labels {
+		// Some lists close after each choice.
+		if i > 0 && !isOpen(ctx, widget) {
+			if err := a.clickOn(ctx, Step{Do: "click"}, widget); err != nil {
+				return err
+			}
+		}
+		offered, err := a.findOption(ctx, widget, state, label)
+		if err == nil {
+			err = a.pick(ctx, widget, label)
+		}
+		if api.Is(err, api.NotFound) {
+			return api.Errorf(api.Invalid, "has no such option").With(fmt.Sprintf("options: %q", offered[:min(len(offered), 30)]))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if err := a.dropOthers(ctx, widget, labels); err != nil {
+		return err
+	}
+	return a.awaitChoice(ctx, widget, labels)
+}
+
+func isOpen(ctx context.Context, widget element) bool {
+	if isExpanded(ctx, widget) {
+		return true
+	}
+	offered, _ := call[[]string](ctx, widget.doc, "listOptions")
+	return len(offered) > 0
+}
+
+func isExpanded(ctx context.Context, widget element) bool {
+	open, _ := call[bool](ctx, widget.doc, "isExpanded", widget.id)
+	return open
+}
+
+// pick clicks an option, but not off: in a list that takes several, a click drops one that is chosen.
+func (a *action) pick(ctx context.Context, widget element, label string) error {
+	type option struct {
+		Selected     bool `json:"selected"`
+		AmongSeveral bool `json:"amongSeveral"`
+	}
+	var before option
+	err := a.withTarget(ctx, "text="+label, forOption, func(e element) (err error) {
+		if before, err = call[option](ctx, e.doc, "inspectOption", e.id); err != nil || before.Selected && before.AmongSeveral {
+			return err
+		}
+		return a.clickOn(ctx, Step{Do: "click"}, e)
+	})
+	if err != nil || !before.Selected || before.AmongSeveral || !isExpanded(ctx, widget) {
+		return err
+	}
+	// The list did not say that it takes several, and "selected" may have meant only highlighted.
+	return a.withTarget(ctx, "text="+label, forOption, func(e element) error {
+		if now, err := call[option](ctx, e.doc, "inspectOption", e.id); err != nil || now.Selected {
+			return err
+		}
+		return a.clickOn(ctx, Step{Do: "click"}, e)
+	})
+}
+
+func (a *action) dropOthers(ctx context.Context, widget element, labels []string) error {
+	if !isExpanded(ctx, widget) {
+		return nil
+	}
+	others, err := call[[]string](ctx, widget.doc, "otherChoices", labels)
+	for _, label := range others {
+		if err == nil {
+			err = a.withTarget(ctx, "text="+label, forOption, func(e element) error { return a.clickOn(ctx, Step{Do: "click"}, e) })
+		}
 	}
 	return err
+}
+
+func (a *action) awaitChoice(ctx context.Context, widget element, labels []string) error {
+	for end := time.Now().Add(unsureTime); len(labels) > 0; {
+		shown, err := call[bool](ctx, widget.doc, "showsChoice", widget.id, labels[0])
+		switch {
+		case err != nil:
+			return err
+		case shown:
+			labels = labels[1:]
+		case time.Now().After(end):
+			return api.Errorf(api.Rejected, "does not show that option as chosen, though it was clicked")
+		default:
+			a.pause(ctx, retryPause)
+		}
+	}
+	return nil
 }
 
 // findOption gets an option on offer, by typing it where the list filters, and returns what was on offer at first.

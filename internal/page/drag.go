@@ -2,6 +2,7 @@ package page
 
 import (
 	"context"
+	"math"
 
 	"github.com/chromedp/cdproto/input"
 
@@ -9,7 +10,12 @@ import (
 	"jumpseat/internal/cdp"
 )
 
-const dragMoves = 8
+const (
+	dragMoves  = 8
+	maxLingers = 10
+	// overshoot is how far a drag goes past the middle of its destination, where a list cannot tell before from after.
+	overshoot = 2
+)
 
 func (a *action) drag(ctx context.Context, step Step) error {
 	// Both ends are found before the button goes down, so that a bad one sends no input.
@@ -69,6 +75,20 @@ func (d *dragging) move(ctx context.Context, to point) (err error) {
 	return d.inMainDocument(ctx, func(main *document) error { return main.run(ctx, "frames", 1) })
 }
 
+// linger stays over the destination until the page is at rest, since a list ignores the pointer while its items make way.
+func (d *dragging) linger(ctx context.Context, doc *document) error {
+	for range maxLingers {
+		still, err := call[bool](ctx, doc, "linger")
+		if err == nil {
+			err = d.move(ctx, d.at)
+		}
+		if err != nil || still {
+			return err
+		}
+	}
+	return nil
+}
+
 func (d *dragging) to(ctx context.Context, target string, destination element) (err error) {
 	// The drag must start before the page scrolls away under it.
 	to, inPlace := d.at, false
@@ -87,10 +107,17 @@ func (d *dragging) to(ctx context.Context, target string, destination element) (
 		}
 	}
 	from := d.at
-	for i := 1; i <= dragMoves+2 && err == nil; i++ {
-		// The first move is short, so that it starts on the source; the last repeats, so that the page sees it arrive.
+	if ParseTarget(target).Point == nil {
+		to.X += math.Copysign(overshoot, to.X-from.X)
+		to.Y += math.Copysign(overshoot, to.Y-from.Y)
+	}
+	for i := 1; i <= dragMoves && err == nil; i++ {
+		// The first move is short, so that it starts on the source.
 		part := min(float64(i*i)/(dragMoves*dragMoves), 1)
 		err = d.move(ctx, point{from.X + (to.X-from.X)*part, from.Y + (to.Y-from.Y)*part})
+	}
+	if err == nil {
+		err = d.linger(ctx, destination.doc)
 	}
 	if err != nil {
 		d.at = from

@@ -23,14 +23,15 @@ var errLineBreak = api.Errorf(api.Invalid, "holds one line, and the value has a 
 
 // field is the script's account of an element that takes a value.
 type field struct {
-	Kind     string `json:"kind"`
-	Role     string `json:"role"`
-	Value    string `json:"value"`
-	Secret   bool   `json:"secret"`
-	Checked  *bool  `json:"checked"`
-	Focused  bool   `json:"focused"`
-	Expanded bool   `json:"expanded"`
-	ReadOnly bool   `json:"readOnly"`
+	Kind      string `json:"kind"`
+	Role      string `json:"role"`
+	Value     string `json:"value"`
+	Secret    bool   `json:"secret"`
+	Checked   *bool  `json:"checked"`
+	Focused   bool   `json:"focused"`
+	Expanded  bool   `json:"expanded"`
+	ReadOnly  bool   `json:"readOnly"`
+	HasDialog bool   `json:"hasDialog"`
 }
 
 func (f field) takesText() bool { return f.Kind == "line" || f.Kind == "text" || f.Kind == "editor" }
@@ -48,13 +49,16 @@ func (a *action) expect(f filled) {
 	a.fills = append(slices.DeleteFunc(a.fills, func(earlier filled) bool { return earlier.element == f.element }), f)
 }
 
+func (s Step) text() string { return strings.ReplaceAll(s.value(), "\r\n", "\n") }
+
 func (a *action) fill(ctx context.Context, step Step) error {
 	return a.withTarget(ctx, step.Target, forField, func(e element) error {
-		return a.fillField(ctx, e, step.Target, strings.ReplaceAll(step.value(), "\r\n", "\n"))
+		return a.fillField(ctx, e, step)
 	})
 }
 
-func (a *action) fillField(ctx context.Context, e element, target, value string) error {
+func (a *action) fillField(ctx context.Context, e element, step Step) error {
+	target, value := step.Target, step.text()
 	before, err := call[field](ctx, e.doc, "startTyping", e.id, true)
 	if err != nil {
 		return err
@@ -67,10 +71,7 @@ func (a *action) fillField(ctx context.Context, e element, target, value string)
 		}
 	case "text":
 	case "editor":
-		// An editor keeps its own selection, and may draw only a part of its text.
-		if _, err := await(ctx, a.Page, a.sendKeys("Control+A")); err != nil {
-			return err
-		}
+		return a.fillEditor(ctx, filled{element: e, target: target, want: value, before: before})
 	case "picker":
 		return a.setValue(ctx, filled{element: e, target: target, before: before}, "setPicker", value)
 	case "select":
@@ -80,15 +81,21 @@ func (a *action) fillField(ctx context.Context, e element, target, value string)
 	default:
 		return notAField(before)
 	}
-	if err := a.replaceText(ctx, e, before, value); err != nil {
+	if err := a.replaceText(ctx, e, value); err != nil {
 		return err
 	}
 	a.typed = true
 	a.expect(filled{element: e, target: target, want: value, before: before})
+	if before.HasDialog && !step.Submit {
+		// A date picker takes the text, and puts its calendar away, only when it is left.
+		if err := e.doc.run(ctx, "leave", e.id); !interrupted(err) {
+			return err
+		}
+	}
 	return nil
 }
 
-func (a *action) replaceText(ctx context.Context, e element, before field, value string) error {
+func (a *action) replaceText(ctx context.Context, e element, value string) error {
 	if value == "" {
 		return a.deliver(ctx, e, a.sendKeys("Backspace"), 0)
 	}
@@ -192,13 +199,22 @@ func (a *action) checkFillsIn(ctx context.Context, d *document, fills []filled) 
 	}
 }
 
+func (f filled) isHeldBy(got string) bool {
+	switch {
+	case f.before.Kind == "editor" && f.appended:
+		return isInserted(got, f.before.Value, f.want)
+	case f.before.Kind == "editor":
+		// Some editors keep an empty block at the end.
+		return strings.TrimRight(got, "\n") == strings.TrimRight(f.want, "\n")
+	case f.appended:
+		return got != f.before.Value && strings.Contains(got, f.want)
+	}
+	return got == f.want
+}
+
 // judge accepts the value that was given, notes one that the page only reformatted, and refuses any other.
 func (f filled) judge(got string) (*Note, error) {
-	want := f.want
-	if f.before.Kind == "editor" {
-		got, want = strings.TrimRight(got, "\n"), strings.TrimRight(want, "\n")
-	}
-	if got == want && !f.appended || f.appended && got != f.before.Value && strings.Contains(got, want) {
+	if f.isHeldBy(got) {
 		return nil, nil
 	}
 	var evidence []string
@@ -206,7 +222,7 @@ func (f filled) judge(got string) (*Note, error) {
 		evidence = []string{fmt.Sprintf("it holds: %q", view.Shorten(got, maxQuotedValue))}
 	}
 	// Typed keys may rightly end up elsewhere, as in the boxes of a one-time code.
-	if f.appended && got != f.before.Value || !f.appended && !f.before.Secret && f.before.Kind == "line" && sameButForFormat(got, want) {
+	if f.appended && f.before.Kind != "editor" && got != f.before.Value || !f.appended && !f.before.Secret && f.before.Kind == "line" && sameButForFormat(got, f.want) {
 		message := api.AsError(about(f.target, api.Errorf(api.Rejected, "was reformatted by the page"))).Message
 		return &Note{message, evidence}, nil
 	}

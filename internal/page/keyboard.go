@@ -90,36 +90,43 @@ func (a *action) focusedElement(ctx context.Context) (element, error) {
 }
 
 func (a *action) typeText(ctx context.Context, step Step) error {
-	text := strings.ReplaceAll(step.value(), "\r\n", "\n")
 	if step.Target != "" {
-		return a.withTarget(ctx, step.Target, forField, func(e element) error { return a.typeInto(ctx, e, step.Target, text) })
+		return a.withTarget(ctx, step.Target, forField, func(e element) error { return a.typeInto(ctx, e, step) })
 	}
 	e, err := a.focusedElement(ctx)
 	if err != nil {
 		return err
 	}
-	return a.typeInto(ctx, e, "", text)
+	return a.typeInto(ctx, e, step)
 }
 
-func (a *action) typeInto(ctx context.Context, e element, target, text string) error {
+func (a *action) typeInto(ctx context.Context, e element, step Step) error {
+	text := step.text()
 	before, err := call[field](ctx, e.doc, "startTyping", e.id, false)
+	typed := filled{element: e, target: step.Target, want: text, before: before, appended: true}
 	switch {
 	case err != nil:
 		return err
 	case before.Kind == "picker" || before.Kind == "select":
-		return a.fillField(ctx, e, target, text)
+		return a.fillField(ctx, e, step)
 	case before.Kind == "line" && strings.Contains(text, "\n"):
 		return errLineBreak
 	case !before.takesText():
 		// A terminal or a game takes keys without being a field.
 		err = e.doc.run(ctx, "focus", e.id)
-	case before.Kind == "editor" && !before.Focused:
-		_, err = await(ctx, a.Page, a.sendKeys("Control+End"))
+	case before.Kind == "editor" && text != "":
+		return a.typeIntoEditor(ctx, typed)
 	}
 	if err != nil || text == "" {
 		return err
 	}
-	guarded := e
+	if err = a.typeKeys(ctx, e, text); err == nil && before.takesText() {
+		a.expect(typed)
+	}
+	return err
+}
+
+func (a *action) typeKeys(ctx context.Context, guarded element, text string) error {
 	for _, r := range text {
 		if locked(a.Page, a.obstacle) != nil {
 			return api.Errorf(api.Rejected, "opened a dialog or another page before all the text was typed")
@@ -137,8 +144,5 @@ func (a *action) typeInto(ctx context.Context, e element, target, text string) e
 		guarded = element{}
 	}
 	a.typed = true
-	if before.takesText() {
-		a.expect(filled{element: e, target: target, want: text, before: before, appended: true})
-	}
 	return nil
 }

@@ -23,6 +23,8 @@ export interface Field {
   /** Its options are on show. */
   expanded: boolean;
   readOnly: boolean;
+  /** It comes with a calendar or a like pop-up. */
+  hasDialog: boolean;
 }
 
 const maxListed = 30;
@@ -64,6 +66,7 @@ export function inspectField(target: Target): Field {
     focused: holds(el, focused()),
     expanded: el.ariaExpanded === "true" || el.role === "listbox",
     readOnly: isReadOnly(el),
+    hasDialog: el.ariaHasPopup === "dialog",
   };
 }
 
@@ -202,6 +205,15 @@ const filled = new Map<number, Element>();
 export function remember(id: number): void {
   if (filled.size > 1_000) filled.clear();
   filled.set(id, fieldOf(resolve(id)).el);
+}
+
+export function rememberedField(id: number): Element {
+  return filled.get(id) ?? fieldOf(resolve(id)).el;
+}
+
+export function leave(id: number): void {
+  const el = rememberedField(id);
+  if (el instanceof HTMLElement) el.blur();
 }
 
 /** The values now, with null for a field that has left the page. */

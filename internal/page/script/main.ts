@@ -11,7 +11,10 @@ import {
   requireEnabled,
   requireStill,
 } from "./aim";
+import * as choices from "./choices";
 import { addClosedRoot, closest, elementAt, focused, holds, nextFrame } from "./dom";
+import { linger } from "./dragging";
+import * as editors from "./editors";
 import * as fields from "./fields";
 import { find, listOptions } from "./find";
 import { arm, disarm, type Expected, listenFirst, verdict } from "./guard";
@@ -181,8 +184,13 @@ const api = {
   selectOptions: fields.selectOptions,
   readBack: fields.readBack,
   readNumber: fields.readNumber,
-  /** In a list that takes several, a click on a chosen option would drop it. */
-  isChosen: (id: number): boolean => resolve(id).el.matches("[aria-multiselectable=true] [aria-selected=true]"),
+  leave: fields.leave,
+  paste: editors.paste,
+  copy: editors.copy,
+  isExpanded: choices.isExpanded,
+  inspectOption: choices.inspectOption,
+  otherChoices: choices.otherChoices,
+  linger,
   takesSeveral(id: number): boolean {
     const target = fields.fieldOf(resolve(id));
     requireEnabled(target);

@@ -28,8 +28,19 @@ export function isReadOnly(el: Element): boolean {
   return el.hasAttribute("readonly") || el.ariaReadOnly === "true";
 }
 
+const declaredChecked = new WeakMap<Element, string | null>();
+const keptDeclared = new WeakSet<Element>();
+
+/** On a native switch aria-checked is often written once and forgotten. Once it has changed, it is the page's own state. */
+function keepsAriaChecked(el: Element): boolean {
+  if (el.ariaChecked === null || el.role !== "switch") return false;
+  if (!declaredChecked.has(el)) declaredChecked.set(el, el.ariaChecked);
+  if (declaredChecked.get(el) !== el.ariaChecked) keptDeclared.add(el);
+  return keptDeclared.has(el);
+}
+
 export function checkedState(el: Element): boolean | "mixed" | null {
-  if (el instanceof HTMLInputElement && (el.type === "checkbox" || el.type === "radio"))
+  if (el instanceof HTMLInputElement && (el.type === "checkbox" || el.type === "radio") && !keepsAriaChecked(el))
     return el.indeterminate ? "mixed" : el.checked;
   const state = el.ariaChecked ?? el.ariaPressed;
   return state === null ? null : state === "mixed" ? state : state === "true";
@@ -101,7 +112,7 @@ function valueWords(control: Control): string[] {
   }
   // An editor can hide text like any other element, so show what the walk saw.
   const drawn = isEditor(el) ? (textOf(node) === squash(valueOf(el)) ? valueOf(el) : textOf(node)) : valueOf(el);
-  const value = drawn || (control.open || el !== node.el ? "" : textOf(node));
+  const value = drawn || (control.open || (el !== node.el && role !== "combobox") ? "" : textOf(node));
   const words = value ? [`= ${quote(shorten(value, isEditor(el) ? Infinity : maxValue))}`] : [];
   if (el instanceof HTMLSelectElement) {
     words.push(`of ${el.length}`);

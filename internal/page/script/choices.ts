@@ -1,0 +1,29 @@
+// Lists that a page draws itself.
+
+import { closest, holds } from "./dom";
+import { rememberedField } from "./fields";
+import { current, resolve } from "./model";
+import { fold } from "./text";
+import { drain } from "./watch";
+
+/** Whether the widget says that its pop-up is open. */
+export async function isExpanded(id: number): Promise<boolean> {
+  await drain();
+  const el = rememberedField(id);
+  return el.isConnected && el.ariaExpanded === "true";
+}
+
+export function inspectOption(id: number): { selected: boolean; amongSeveral: boolean } {
+  const el = resolve(id).el;
+  return { selected: el.ariaSelected === "true", amongSeveral: el.matches("[aria-multiselectable=true] *") };
+}
+
+/** The options that are selected beside the wanted ones. Only a list that takes several has any. */
+export function otherChoices(labels: string[]): string[] {
+  const wanted = new Set(labels.map(fold));
+  const selected = current().controls.filter((control) => control.role === "option" && control.el.ariaSelected === "true");
+  const list = closest(selected.findLast((option) => wanted.has(fold(option.name)))?.el ?? null, (el) => el.role === "listbox");
+  return selected
+    .filter((option) => list && holds(list, option.el) && !wanted.has(fold(option.name)))
+    .map((option) => option.name);
+}
