@@ -9,7 +9,10 @@ import (
 	"jumpseat/internal/settings"
 )
 
-const disableFeatures = "--disable-features="
+const (
+	disableFeatures = "--disable-features="
+	jsFlags         = "--js-flags="
+)
 
 var disabledFeatures = []string{
 	// Each window would start two renderers for an address bar that nobody sees.
@@ -54,16 +57,20 @@ func flags(config settings.Browser, profile string) []string {
 	if !Sandboxed() {
 		args = append(args, "--no-sandbox")
 	}
-	// Chromium reads only the last --disable-features.
+	// Chromium reads only the last of each of these two, so the owner's are added to ours.
 	disabled := strings.Join(disabledFeatures, ",")
+	// In Chromium 156 the young-generation collector can crash a page as it drops the wrappers that a walk leaves.
+	v8 := "--no-reclaim-unmodified-wrappers"
 	for _, arg := range config.Args {
 		if more, found := strings.CutPrefix(arg, disableFeatures); found {
 			disabled += "," + more
+		} else if more, found := strings.CutPrefix(arg, jsFlags); found {
+			v8 += " " + more
 		} else {
 			args = append(args, arg)
 		}
 	}
-	return append(args, disableFeatures+disabled)
+	return append(args, disableFeatures+disabled, jsFlags+v8)
 }
 
 // environment has a UTF-8 locale, without which Chromium on Linux cannot open a file with a non-ASCII name.

@@ -91,27 +91,28 @@ laceholder")||attribute(el,"aria-placeholder")||attribute(el,"data-placeholder")
 frame"||unreadableRoles.has(role))name||=attribute(el,"title"),control.open=!0;else if(control.open=node.controls>0||(role==="clickable"||role==="draggable")&&isCard(node),control.open&&(name||=firstWords(
 node)),name||=squash(content(node))||imageName(node)||unseenText(el)||attribute(el,"title")||iconHint(el),node.size>0&&!control.open&&el.matches("[aria-label],[aria-labelledby]")){let words2=fold(textOf(
 node));control.open=/[\p{L}\p{N}]/u.test(words2)&&!fold(name).includes(words2)}control.name=name}var maxValue=2e3,maxListedOptions=8,valueFormats=new Map(Object.entries({date:"YYYY-MM-DD",time:"HH:MM","datetime-local":"YYYY-MM-DDTHH:MM",month:"YYYY-MM",week:"YYYY-Www",color:"#rrggbb"}));function isDisabled(el){
-return el.matches(":disabled")||closest(el,at=>at.ariaDisabled==="true")!==null}function isReadOnly(el){return el.hasAttribute("readonly")||el.ariaReadOnly==="true"}function checkedState(el){if(el instanceof
-HTMLInputElement&&(el.type==="checkbox"||el.type==="radio"))return el.indeterminate?"mixed":el.checked;let state=el.ariaChecked??el.ariaPressed;return state===null?null:state==="mixed"?state:state==="\
-true"}function editorText(root2){let lines=[""],open=!1,visit=node=>{if(node instanceof Text){if(node.data.trim()===""&&node.parentElement&&getComputedStyle(node.parentElement).whiteSpaceCollapse==="c\
-ollapse"&&!open)return;lines[lines.length-1]+=node.data,open=!0}else if(node instanceof HTMLBRElement)lines.push(""),open=!1;else if(node instanceof Element&&node.ariaHidden!=="true"&&node.checkVisibility()){
-let block=!getComputedStyle(node).display.startsWith("inline"),endLine=()=>{block&&open&&lines.push(""),block&&(open=!1)};endLine(),node.childNodes.forEach(visit),endLine()}};return root2.childNodes.forEach(
-visit),open||lines.pop(),lines.join(`
-`).replace(/\u00a0/g," ").replace(/[\u200b\ufeff]/g,"")}function valueOf(el){return el instanceof HTMLSelectElement?[...el.selectedOptions].map(option=>squash(option.label)).join(", "):el instanceof HTMLInputElement&&
-el.type==="file"?[...el.files??[]].map(file=>file.name).join(", "):el instanceof HTMLInputElement||el instanceof HTMLTextAreaElement?el.value:isEditor(el)?editorText(el):el.ariaValueText??el.ariaValueNow??
-""}function scrollRoom(el){let down=el.scrollHeight-el.clientHeight,across=el.scrollWidth-el.clientWidth,style=getComputedStyle(el),above2=style.flexDirection==="column-reverse"?down+el.scrollTop:el.scrollTop,
-left=style.direction==="rtl"?across+el.scrollLeft:el.scrollLeft;return Object.entries({above:above2,below:down-above2,left,right:across-left}).filter(([,px])=>px>4).map(([side,px])=>`${Math.round(px)}\
- px ${side}`).join(", ")}function valueWords(control){let{el,role,node}=control;if(isPassword(el)||el instanceof HTMLInputElement&&getComputedStyle(el).getPropertyValue("-webkit-text-security")!=="non\
-e")return valueOf(el)?["filled"]:[];let value=(isEditor(el)?textOf(node)===squash(valueOf(el))?valueOf(el):textOf(node):valueOf(el))||(control.open||el!==node.el?"":textOf(node)),words2=value?[`= ${quote(
-shorten(value,isEditor(el)?1/0:maxValue))}`]:[];el instanceof HTMLSelectElement?(words2.push(`of ${el.length}`),(el.length<=maxListedOptions||role==="listbox")&&words2.push(`(${[...el.options].slice(0,
-50).map(option=>shorten(squash(option.label),60)).join(" / ")})`)):el instanceof HTMLInputElement&&valueFormats.has(el.type)?words2.push(`${el.type} ${valueFormats.get(el.type)}`):role==="slider"&&words2.
-push(`from ${Number(el.ariaValueMin??el.getAttribute("min")??0)} to ${Number(el.ariaValueMax??el.getAttribute("max")??100)}`);let hint=squash(el.getAttribute("placeholder")??"");return!value&&hint&&hint!==
-control.name&&words2.push(`placeholder ${quote(shorten(hint,80))}`),isReadOnly(el)&&words2.push("readonly"),words2}function stateWords(control){let{el,role,node}=control;if(role==="link"&&!node.scrolls)
-return el.ariaCurrent&&el.ariaCurrent!=="false"?" current":"";if(unreadableRoles.has(role))return" not readable as text; take a screenshot";let field=fieldRoles.has(role)||el instanceof HTMLSelectElement,
-words2=field?valueWords(control):[],checked=checkedState(el);checked&&words2.push(checked==="mixed"?checked:toggleRoles.has(role)?"checked":"pressed"),el.ariaSelected==="true"&&words2.push("selected");
-let expanded=node.tag==="summary"?String(el.parentElement?.hasAttribute("open")):el.ariaExpanded;return expanded==="true"?words2.push("expanded"):expanded==="false"&&!field&&words2.push("collapsed"),(field||
-toggleRoles.has(role))&&((el.hasAttribute("required")||el.ariaRequired==="true")&&words2.push("required"),(el.ariaInvalid==="true"||el.matches(":user-invalid"))&&words2.push("invalid")),(el.ariaDisabled===
-"true"||el.matches(":disabled"))&&words2.push("disabled"),node.scrolls&&words2.push(scrollRoom(el)),words2.length>0?` ${words2.join(" ")}`:""}var maxRowLine=1500,maxMenuLine=600,maxItemLine=200,documentKey="";function setDocumentKey(key){documentKey=key}function refMark(role,name,id){return`${role==="link"?`[${name}]`:name?`${role} ${quote(
+return el.matches(":disabled")||closest(el,at=>at.ariaDisabled==="true")!==null}function isReadOnly(el){return el.hasAttribute("readonly")||el.ariaReadOnly==="true"}var declaredChecked=new WeakMap,keptDeclared=new WeakSet;
+function keepsAriaChecked(el){return el.ariaChecked===null||el.role!=="switch"?!1:(declaredChecked.has(el)||declaredChecked.set(el,el.ariaChecked),declaredChecked.get(el)!==el.ariaChecked&&keptDeclared.
+add(el),keptDeclared.has(el))}function checkedState(el){if(el instanceof HTMLInputElement&&(el.type==="checkbox"||el.type==="radio")&&!keepsAriaChecked(el))return el.indeterminate?"mixed":el.checked;let state=el.
+ariaChecked??el.ariaPressed;return state===null?null:state==="mixed"?state:state==="true"}function editorText(root2){let lines=[""],open=!1,visit=node=>{if(node instanceof Text){if(node.data.trim()===
+""&&node.parentElement&&getComputedStyle(node.parentElement).whiteSpaceCollapse==="collapse"&&!open)return;lines[lines.length-1]+=node.data,open=!0}else if(node instanceof HTMLBRElement)lines.push(""),
+open=!1;else if(node instanceof Element&&node.ariaHidden!=="true"&&node.checkVisibility()){let block=!getComputedStyle(node).display.startsWith("inline"),endLine=()=>{block&&open&&lines.push(""),block&&
+(open=!1)};endLine(),node.childNodes.forEach(visit),endLine()}};return root2.childNodes.forEach(visit),open||lines.pop(),lines.join(`
+`).replace(/\u00a0/g," ").replace(/[\u200b\ufeff]/g,"")}function fieldText(el){return el instanceof HTMLSelectElement?[...el.selectedOptions].map(option=>squash(option.label)).join(", "):el instanceof
+HTMLInputElement&&el.type==="file"?[...el.files??[]].map(file=>file.name).join(", "):el instanceof HTMLInputElement||el instanceof HTMLTextAreaElement?el.value:isEditor(el)?editorText(el):el.ariaValueText??
+el.ariaValueNow??""}function scrollRoom(el){let down=el.scrollHeight-el.clientHeight,across=el.scrollWidth-el.clientWidth,style=getComputedStyle(el),above2=style.flexDirection==="column-reverse"?down+
+el.scrollTop:el.scrollTop,left=style.direction==="rtl"?across+el.scrollLeft:el.scrollLeft;return Object.entries({above:above2,below:down-above2,left,right:across-left}).filter(([,px])=>px>4).map(([side,
+px])=>`${Math.round(px)} px ${side}`).join(", ")}function valueWords(control){let{el,role,node}=control;if(isPassword(el)||el instanceof HTMLInputElement&&getComputedStyle(el).getPropertyValue("-webki\
+t-text-security")!=="none")return fieldText(el)?["filled"]:[];let value=(isEditor(el)?textOf(node)===squash(fieldText(el))?fieldText(el):textOf(node):fieldText(el))||(control.open||el!==node.el&&role!==
+"combobox"?"":textOf(node)),words2=value?[`= ${quote(shorten(value,isEditor(el)?1/0:maxValue))}`]:[];el instanceof HTMLSelectElement?(words2.push(`of ${el.length}`),(el.length<=maxListedOptions||role===
+"listbox")&&words2.push(`(${[...el.options].slice(0,50).map(option=>shorten(squash(option.label),60)).join(" / ")})`)):el instanceof HTMLInputElement&&valueFormats.has(el.type)?words2.push(`${el.type}\
+ ${valueFormats.get(el.type)}`):role==="slider"&&words2.push(`from ${Number(el.ariaValueMin??el.getAttribute("min")??0)} to ${Number(el.ariaValueMax??el.getAttribute("max")??100)}`);let hint=squash(el.
+getAttribute("placeholder")??"");return!value&&hint&&hint!==control.name&&words2.push(`placeholder ${quote(shorten(hint,80))}`),isReadOnly(el)&&words2.push("readonly"),words2}function stateWords(control){
+let{el,role,node}=control;if(role==="link"&&!node.scrolls)return el.ariaCurrent&&el.ariaCurrent!=="false"?" current":"";if(unreadableRoles.has(role))return" not readable as text; take a screenshot";let field=fieldRoles.
+has(role)||el instanceof HTMLSelectElement,words2=field?valueWords(control):[],checked=checkedState(el);checked&&words2.push(checked==="mixed"?checked:toggleRoles.has(role)?"checked":"pressed"),el.ariaSelected===
+"true"&&words2.push("selected");let expanded=node.tag==="summary"?String(el.parentElement?.hasAttribute("open")):el.ariaExpanded;return expanded==="true"?words2.push("expanded"):expanded==="false"&&!field&&
+words2.push("collapsed"),(field||toggleRoles.has(role))&&((el.hasAttribute("required")||el.ariaRequired==="true")&&words2.push("required"),(el.ariaInvalid==="true"||el.matches(":user-invalid"))&&words2.
+push("invalid")),(el.ariaDisabled==="true"||el.matches(":disabled"))&&words2.push("disabled"),node.scrolls&&words2.push(scrollRoom(el)),words2.length>0?` ${words2.join(" ")}`:""}var maxRowLine=1500,maxMenuLine=600,maxItemLine=200,documentKey="";function setDocumentKey(key){documentKey=key}function refMark(role,name,id){return`${role==="link"?`[${name}]`:name?`${role} ${quote(
 name)} `:`${role} `}${documentKey}.${id}`}function frameMark(control){return`${control.id}`}var Writer=class{constructor(withControls){this.withControls=withControls}withControls;lines=[];line="";lead="";inView=!1;inModal=!1;joined=0;inCode=0;write(text,node){
 this.line+=text,text!==" "&&(this.inView||=node.inView)}space(){this.line&&!this.line.endsWith(" ")&&(this.line+=" ")}end(){let text=this.inCode?this.line.trimEnd():this.line.replace(/\s{2,}/g," ").trim();
 this.line="",!/^[\s|]*$/.test(text)&&(this.lines.push((this.inModal?"m":this.inView?"v":" ")+this.lead+text),this.lead="",this.inView=!1)}gap(){this.joined?this.space():this.end()}text(text,node){text.
@@ -175,33 +176,35 @@ let tag=rehome(el).localName;if(undrawn.has(tag)&&!listening.has(el))return;let 
 if(tag==="br"){parent.children.push(`
 `);return}if(outer.depth>maxDepth)throw new Refusal("limit",`The page nests elements more than ${maxDepth} deep, which is the limit.`);let role=roleOf(el,tag),position=style.position,boxless=display===
 "contents"||display==="inline"&&position==="static",sight=boxless?outer.sight:enter(el,style,position,outer.sight),transparent=Number(style.opacity)<.05&&!willAppear(el,style);if(!sight||transparent&&
-!this.worksUnseen(el,role,parent))return;let node=newNode(el,tag,role,parent,display,sight.inView);node.across=display.endsWith("flex")&&style.flexDirection.startsWith("row")||display==="table-row";let shown=sight.
-reachable&&style.visibility==="visible";if(role==="iframe"&&(el.clientWidth<2||el.clientHeight<2))return;shown||(node.role="");let cursor=outer.control&&outer.control.role!=="clickable"?outer.cursor:style.
-cursor,kind=shown?this.controlRole(node,cursor,outer):"";if(kind&&this.addControl(el,node,kind),node.role==="heading"&&(this.heading=node),!childless.has(tag)){let control=node.control&&kind!=="dragga\
-ble"?node.control:outer.control;this.visitChildren(node,style,shown,{sight,cursor,control,depth:outer.depth+1})}!shown&&node.children.every(child=>typeof child=="string")||(shown&&node.children.length===
-0&&!childless.has(tag)&&addGenerated(node),node.control?.role==="clickable"&&this.review(node,cursor==="pointer"),shown&&!boxless&&sight.scrolls&&!childless.has(tag)&&(node.scrolls=!0,node.control||this.
-addControl(el,node,"scrollable")),shown&&this.isModal(node,position)&&this.modals.push(node),tag==="label"&&this.labels.push(node),this.attach(node,parent))}attach(node,parent){this.nodes.set(node.el,
-node),parent.children.push(node),parent.size+=node.size,parent.controls+=node.controls+(node.control?1:0);let role=node.role;parent.structured||=node.structured||node.scrolls||regionRoles.has(role)||role===
-"heading"||role==="row"||role==="iframe"||node.tag==="pre"}visitChildren(node,style,shown,context){let el=node.el,legible=shown?void 0:!1,transform="none",add=child=>{if(child.nodeType===Node.ELEMENT_NODE)
-this.visit(child,node,context);else if(child.nodeType===Node.TEXT_NODE){let data=child.data;if(data.trim()===""){data&&node.children.push(data.includes(`
+!this.worksUnseen(el,role,parent)){position==="absolute"&&outer.sight.reachable&&style.visibility==="visible"&&this.adoptUnseen(el,parent);return}let node=newNode(el,tag,role,parent,display,sight.inView);
+node.across=display.endsWith("flex")&&style.flexDirection.startsWith("row")||display==="table-row";let shown=sight.reachable&&style.visibility==="visible";if(role==="iframe"&&(el.clientWidth<2||el.clientHeight<
+2))return;shown||(node.role="");let cursor=outer.control&&outer.control.role!=="clickable"?outer.cursor:style.cursor,kind=shown?this.controlRole(node,cursor,outer):"";if(kind&&this.addControl(el,node,
+kind),node.role==="heading"&&(this.heading=node),!childless.has(tag)){let control=node.control&&kind!=="draggable"?node.control:outer.control;this.visitChildren(node,style,shown,{sight,cursor,control,
+depth:outer.depth+1})}!shown&&node.children.every(child=>typeof child=="string")||(shown&&node.children.length===0&&!childless.has(tag)&&addGenerated(node),node.control?.role==="clickable"&&this.review(
+node,cursor==="pointer"),shown&&!boxless&&sight.scrolls&&!childless.has(tag)&&(node.scrolls=!0,node.control||this.addControl(el,node,"scrollable")),shown&&this.isModal(node,position)&&this.modals.push(
+node),tag==="label"&&this.labels.push(node),this.attach(node,parent))}attach(node,parent){this.nodes.set(node.el,node),parent.children.push(node),parent.size+=node.size,parent.controls+=node.controls+
+(node.control?1:0);let role=node.role;parent.structured||=node.structured||node.scrolls||regionRoles.has(role)||role==="heading"||role==="row"||role==="iframe"||node.tag==="pre"}visitChildren(node,style,shown,context){
+let el=node.el,legible=shown?void 0:!1,transform="none",add=child=>{if(child.nodeType===Node.ELEMENT_NODE)this.visit(child,node,context);else if(child.nodeType===Node.TEXT_NODE){let data=child.data;if(data.
+trim()===""){data&&node.children.push(data.includes(`
 `)&&above(node,at=>at.tag==="pre")?data:" ");return}if(legible===void 0&&(legible=showsOwnText(node,style),transform=style.textTransform),!legible)return;let text=drawnText(data,style,transform);node.
 children.push(text),node.size+=text.length}},shadow=shadowOf(el);shadow&&this.roots.push(shadow);let assigned=node.tag==="slot"&&el instanceof HTMLSlotElement?el.assignedNodes():[];if(assigned.length>
 0)assigned.forEach(add);else for(let child=(shadow??el).firstChild;child;child=child.nextSibling)add(child)}worksUnseen(el,role,parent){return!(el instanceof HTMLInputElement||el instanceof HTMLSelectElement||
 el instanceof HTMLTextAreaElement)||el.ariaHidden==="true"?!1:role==="combobox"?!0:["checkbox","radio","switch","file","slider"].includes(role)?el.offsetWidth>2&&el.offsetHeight>2?!0:(labelsOf(el).length>
-0||(parent.control?Object.assign(parent.control,{el,role}):this.addControl(el,parent,role)),!1):el===focused()}controlRole(node,cursor,outer){let{el,role,tag}=node;if(controlRoles.has(role)||unreadableRoles.
-has(role)||role==="iframe"||tag==="select")return role;if(tag==="body"||tag==="html"||outer.control&&outer.control.role!=="clickable"||el instanceof HTMLLabelElement&&el.control)return"";let ownCursor=cursor!==
-outer.cursor;return el.getAttribute("draggable")==="true"||ownCursor&&(cursor==="grab"||cursor==="move")?"draggable":ownCursor&&cursor==="pointer"?above(node,at=>at.el instanceof HTMLLabelElement&&!!at.
-el.control)?"":"clickable":listening.has(el)||el.hasAttribute("onclick")?"clickable":""}addControl(el,node,role){node.control={el,node,role,name:"",open:!1,heading:this.heading,sources:[node.el],id:0},
-this.controls.push(node.control)}review(node,pointer){let items=listItems(node),wraps=node.controls>0&&!hasLooseText(node),delegates=items.length>1||!pointer&&(node.size>maxClickableText||node.controls>
-maxClickableControls),box=node.size===0?node.el.getBoundingClientRect():null;if(!(!wraps&&!delegates&&(!box||box.width>1&&box.height>1))&&(node.control=null,!(items.length<2)))for(let item of items)item.
-control||item.controls>0||item.size===0||item.size>maxClickableText||(this.addControl(item.el,item,"clickable"),node.controls++)}isModal(node,position){if(node.role==="dialog"||node.role==="alertdialo\
-g")return node.inView&&(node.el.ariaModal==="true"||node.el.matches(":modal")||position==="fixed");let hasPageBehind=()=>above(node.parent,at=>at.size>0)!==null;return position==="fixed"&&node.size>0&&
-this.modals.length===0&&hasPageBehind()&&coversViewport(node.el)}adoptLabels(){let taken=new Set;for(let label of this.labels){let input=label.el instanceof HTMLLabelElement?label.el.control:null;!(input instanceof
-HTMLInputElement)||this.nodes.get(input)?.control||taken.has(input)||!["checkbox","radio","file"].includes(input.type)||label.control||(taken.add(input),this.addControl(input,label,roleOf(input,"input")))}}};
-function newNode(el,tag,role,parent,display,inView){let flow=(display==="inline"||display==="contents"||display.startsWith("ruby"))&&tag!=="text"?"inline":display.startsWith("inline")?"spaced":"block";
-return{el,tag,role,parent,children:[],flow,across:!1,inView,size:0,controls:0,structured:!1,scrolls:!1,modal:!1,spoken:!1,control:null}}function showsOwnText(node,style){return node.el instanceof HTMLDetailsElement&&
-!node.el.open||node.flow!=="inline"&&style.contentVisibility==="hidden"||parseFloat(style.textIndent)<-500?!1:inkShows(node.el,style)}function drawnText(data,style,transform){let text=printable(data);
-return/\s\s|[^\S ]/.test(text)&&!(text.includes(`
+0||(parent.control?Object.assign(parent.control,{el,role}):this.addControl(el,parent,role)),!1):el===focused()}adoptUnseen(el,parent){let input=el.firstElementChild??el;if(!(input instanceof HTMLInputElement)||
+input.ariaHidden==="true"||!input.checkVisibility())return;let role=roleOf(input,"input");role!=="slider"&&role!=="combobox"||(parent.control?parent.control.role==="clickable"&&Object.assign(parent.control,
+{el:input,role}):this.addControl(input,parent,role))}controlRole(node,cursor,outer){let{el,role,tag}=node;if(controlRoles.has(role)||unreadableRoles.has(role)||role==="iframe"||tag==="select")return role;
+if(tag==="body"||tag==="html"||outer.control&&outer.control.role!=="clickable"||el instanceof HTMLLabelElement&&el.control)return"";let ownCursor=cursor!==outer.cursor;return el.getAttribute("draggabl\
+e")==="true"||ownCursor&&(cursor==="grab"||cursor==="move")?"draggable":ownCursor&&cursor==="pointer"?above(node,at=>at.el instanceof HTMLLabelElement&&!!at.el.control)?"":"clickable":listening.has(el)||
+el.hasAttribute("onclick")?"clickable":""}addControl(el,node,role){node.control={el,node,role,name:"",open:!1,heading:this.heading,sources:[node.el],id:0},this.controls.push(node.control)}review(node,pointer){
+let items=listItems(node),wraps=node.controls>0&&!hasLooseText(node),delegates=items.length>1||!pointer&&(node.size>maxClickableText||node.controls>maxClickableControls),box=node.size===0?node.el.getBoundingClientRect():
+null;if(!(!wraps&&!delegates&&(!box||box.width>1&&box.height>1))&&(node.control=null,!(items.length<2)))for(let item of items)item.control||item.controls>0||item.size===0||item.size>maxClickableText||
+(this.addControl(item.el,item,"clickable"),node.controls++)}isModal(node,position){if(node.role==="dialog"||node.role==="alertdialog")return node.inView&&(node.el.ariaModal==="true"||node.el.matches("\
+:modal")||position==="fixed");let hasPageBehind=()=>above(node.parent,at=>at.size>0)!==null;return position==="fixed"&&node.size>0&&this.modals.length===0&&hasPageBehind()&&coversViewport(node.el)}adoptLabels(){
+let taken=new Set;for(let label of this.labels){let input=label.el instanceof HTMLLabelElement?label.el.control:null;!(input instanceof HTMLInputElement)||this.nodes.get(input)?.control||taken.has(input)||
+!["checkbox","radio","file"].includes(input.type)||label.control||(taken.add(input),this.addControl(input,label,roleOf(input,"input")))}}};function newNode(el,tag,role,parent,display,inView){let flow=(display===
+"inline"||display==="contents"||display.startsWith("ruby"))&&tag!=="text"?"inline":display.startsWith("inline")?"spaced":"block";return{el,tag,role,parent,children:[],flow,across:!1,inView,size:0,controls:0,
+structured:!1,scrolls:!1,modal:!1,spoken:!1,control:null}}function showsOwnText(node,style){return node.el instanceof HTMLDetailsElement&&!node.el.open||node.flow!=="inline"&&style.contentVisibility===
+"hidden"||parseFloat(style.textIndent)<-500?!1:inkShows(node.el,style)}function drawnText(data,style,transform){let text=printable(data);return/\s\s|[^\S ]/.test(text)&&!(text.includes(`
 `)&&style.whiteSpaceCollapse!=="collapse")&&(text=text.replace(/\s+/g," ")),transform==="uppercase"?text.toUpperCase():transform==="lowercase"?text.toLowerCase():transform==="capitalize"?text.replace(
 /(^|\s)\p{L}/gu,start2=>start2.toUpperCase()):text}function addGenerated(node){if(!(!(node.el instanceof HTMLElement)||node.el.offsetWidth===0||node.el.offsetHeight===0))for(let pseudo of["::before","\
 ::after"]){let style=getComputedStyle(node.el,pseudo),text=/^"(.*[\p{L}\p{N}].*)"$/u.exec(style.content)?.[1];!text||text.length<2||style.display==="none"||style.visibility!=="visible"||style.opacity===
@@ -284,45 +287,57 @@ try{return resolve(target.id).el!==target.el}catch{return!1}}var maxListed=30;fu
 "slider":checkedState(el)===null?"other":"toggle"}function fieldOf(target){if(kindOf(target.el)!=="other"||target.role==="button"||target.role==="link")return target;let inside=queryDeep("input:not([t\
 ype=hidden],[aria-hidden=true]),textarea,select,[contenteditable=true]",target.el),shown=inside.length>1?inside.filter(el2=>el2.checkVisibility()):inside,el=target.el instanceof HTMLLabelElement&&target.
 el.control||closest(target.el,isEditor)||shown.length===1&&shown[0];return el?{...target,el}:target}function inspectField(target){let{el,role}=fieldOf(target),checked=checkedState(el);return{kind:kindOf(
-el),role:el.role??role,value:valueOf(el),secret:isPassword(el),checked:checked==="mixed"?null:checked,focused:holds(el,focused()),expanded:el.ariaExpanded==="true"||el.role==="listbox",readOnly:isReadOnly(
-el)}}function focus(target){let el=target.el;if(!holds(el,focused())&&(el instanceof HTMLElement||el instanceof SVGElement)&&el.focus({preventScroll:!0}),!holds(el,focused()))throw new Refusal("blocke\
-d","does not take the focus. Click it instead, or name the field inside it")}function reach(target){if(requireEnabled(target),aim(target),focus(target),isReadOnly(target.el))throw new Refusal("invalid",
-"is read-only. If it opens a list or a picker, use select or click")}function startTyping(id,replace){let target=fieldOf(resolve(id)),field=inspectField(target);if(field.kind!=="line"&&field.kind!=="t\
-ext"&&field.kind!=="editor")return field;let el=target.el;return reach(target),(el instanceof HTMLInputElement||el instanceof HTMLTextAreaElement)&&(replace?el.select():field.focused||(el.select(),getSelection()?.
-modify("move","forward","documentboundary"))),arm(target,"keys"),{...field,value:valueOf(el)}}function announce(el){el.dispatchEvent(new Event("input",{bubbles:!0,composed:!0})),el.dispatchEvent(new Event(
-"change",{bubbles:!0}))}function setPicker(id,text){let target=fieldOf(resolve(id)),el=target.el,value=el.type==="datetime-local"?text.trim().replace(" ","T"):el.type==="time"?text.trim().replace(/^\d:/,
-"0$&"):text.trim(),trial=el.cloneNode();if(trial.value=value,!(el.type==="range"?value!==""&&Number(trial.value)===Number(value):trial.value!==""?value.toLowerCase().startsWith(trial.value.toLowerCase()):
-value==="")||trial.validity.rangeOverflow||trial.validity.rangeUnderflow){let limits=["min","max","step"].filter(name=>el.hasAttribute(name)).map(name=>`${name}: ${shorten(squash(el.getAttribute(name)??
-""),30)}`);throw new Refusal("invalid",`takes ${valueFormats.get(el.type)??"a number on one of its steps"}${limits.length?" within its limits":""}`,limits)}return reach(target),el.value=value,announce(
-el),trial.value}function optionsOf(select,near=""){let labels=[...select.options].filter(option=>!option.hidden).map(option=>squash(option.label)+(option.disabled?" (disabled)":"")),start2=fold(near).
-slice(0,3),close=labels.length>maxListed?labels.filter(label=>fold(label).includes(start2)):[],listed=(close.length>0?close:labels).slice(0,maxListed);return[`${listed.length} of ${labels.length} opti\
-ons: ${listed.map(quote).join(", ")}`]}function optionFor(select,wanted){let tests=[option=>squash(option.label)===wanted,option=>option.value===wanted,option=>fold(option.label)===fold(wanted),option=>fold(
-option.value)===fold(wanted)];for(let test of tests){let found=[...select.options].filter(test);if(found.some(option=>option.value!==found[0]?.value))throw new Refusal("invalid","has several options w\
-ith that label. Give the value of one",found.map(option=>`${quote(option.label)} has the value ${quote(option.value)}`));if(found[0])return found[0]}}function selectOptions(id,values){let target=fieldOf(
-resolve(id)),select=target.el,[only=""]=values,wanted=select.multiple&&values.length===1&&!optionFor(select,only)?only.split(",").map(part=>part.trim()).filter(Boolean):values;if(wanted.length>1&&!select.
-multiple)throw new Refusal("invalid","takes one option, not several");let chosen=wanted.map(value2=>{let option=optionFor(select,value2);if(!option)throw new Refusal("not_found","has no such option",optionsOf(
-select,value2));if(option.matches(":disabled"))throw new Refusal("blocked","has that option, but it is disabled");return option});reach(target);for(let option of select.options)option.selected=chosen.
-includes(option);let value=valueOf(select);return announce(select),value}var filled=new Map;function remember(id){filled.size>1e3&&filled.clear(),filled.set(id,fieldOf(resolve(id)).el)}async function readBack(ids){
-return await drain(),ids.map(id=>{let el=filled.get(id);try{el?.isConnected||(el=fieldOf(resolve(id)).el)}catch{return null}return valueOf(el)})}async function readNumber(id){return await drain(),Number(
-filled.get(id)?.ariaValueNow)}async function readChecked(id){await drain();let el=filled.get(id);try{let state=checkedState(el?.isConnected?el:fieldOf(resolve(id)).el);return state==="mixed"?null:state}catch{
-return null}}function showsChoice(id,label){let el=filled.get(id),tree2=current(),wanted=fold(label);if(!el?.isConnected||fold(valueOf(el)).includes(wanted)||tree2.controls.some(each=>fold(each.name)===
-wanted&&(each.el.ariaSelected==="true"||each.el.ariaChecked==="true")))return!0;let node=tree2.nodes.get(el)??null;for(let up=0;node&&up<4&&!node.structured;up++,node=node.parent)if(fold(textOf(node)).
-includes(wanted))return!0;return!1}var suggestion=100,maxListed2=10,optionRoles=new Set(["option","menuitem","menuitemradio","menuitemcheckbox","treeitem"]);function suits(control,purpose){return purpose==="field"?fieldRoles.has(control.
+el),role:el.role??role,value:fieldText(el),secret:isPassword(el),checked:checked==="mixed"?null:checked,focused:holds(el,focused()),expanded:el.ariaExpanded==="true"||el.role==="listbox",readOnly:isReadOnly(
+el),hasDialog:el.ariaHasPopup==="dialog"}}function focus(target){let el=target.el;if(!holds(el,focused())&&(el instanceof HTMLElement||el instanceof SVGElement)&&el.focus({preventScroll:!0}),!holds(el,
+focused()))throw new Refusal("blocked","does not take the focus. Click it instead, or name the field inside it")}function reach(target){if(requireEnabled(target),aim(target),focus(target),isReadOnly(target.
+el))throw new Refusal("invalid","is read-only. If it opens a list or a picker, use select or click")}function startTyping(id,replace){let target=fieldOf(resolve(id)),field=inspectField(target);if(field.
+kind!=="line"&&field.kind!=="text"&&field.kind!=="editor")return field;let el=target.el;return reach(target),(el instanceof HTMLInputElement||el instanceof HTMLTextAreaElement)&&(replace?el.select():field.
+focused||(el.select(),getSelection()?.modify("move","forward","documentboundary"))),arm(target,"keys"),{...field,value:fieldText(el)}}function announce(el){el.dispatchEvent(new Event("input",{bubbles:!0,
+composed:!0})),el.dispatchEvent(new Event("change",{bubbles:!0}))}function setPicker(id,text){let target=fieldOf(resolve(id)),el=target.el,value=el.type==="datetime-local"?text.trim().replace(" ","T"):
+el.type==="time"?text.trim().replace(/^\d:/,"0$&"):text.trim(),trial=el.cloneNode();if(trial.value=value,!(el.type==="range"?value!==""&&Number(trial.value)===Number(value):trial.value!==""?value.toLowerCase().
+startsWith(trial.value.toLowerCase()):value==="")||trial.validity.rangeOverflow||trial.validity.rangeUnderflow){let limits=["min","max","step"].filter(name=>el.hasAttribute(name)).map(name=>`${name}: ${shorten(
+squash(el.getAttribute(name)??""),30)}`);throw new Refusal("invalid",`takes ${valueFormats.get(el.type)??"a number on one of its steps"}${limits.length?" within its limits":""}`,limits)}return reach(target),
+el.value=value,announce(el),trial.value}function optionsOf(select,near=""){let labels=[...select.options].filter(option=>!option.hidden).map(option=>squash(option.label)+(option.disabled?" (disabled)":
+"")),start2=fold(near).slice(0,3),close=labels.length>maxListed?labels.filter(label=>fold(label).includes(start2)):[],listed=(close.length>0?close:labels).slice(0,maxListed);return[`${listed.length} o\
+f ${labels.length} options: ${listed.map(quote).join(", ")}`]}function optionFor(select,wanted){let tests=[option=>squash(option.label)===wanted,option=>option.value===wanted,option=>fold(option.label)===
+fold(wanted),option=>fold(option.value)===fold(wanted)];for(let test of tests){let found=[...select.options].filter(test);if(found.some(option=>option.value!==found[0]?.value))throw new Refusal("inval\
+id","has several options with that label. Give the value of one",found.map(option=>`${quote(option.label)} has the value ${quote(option.value)}`));if(found[0])return found[0]}}function selectOptions(id,values){
+let target=fieldOf(resolve(id)),select=target.el,[only=""]=values,wanted=select.multiple&&values.length===1&&!optionFor(select,only)?only.split(",").map(part=>part.trim()).filter(Boolean):values;if(wanted.
+length>1&&!select.multiple)throw new Refusal("invalid","takes one option, not several");let chosen=wanted.map(value2=>{let option=optionFor(select,value2);if(!option)throw new Refusal("not_found","has\
+ no such option",optionsOf(select,value2));if(option.matches(":disabled"))throw new Refusal("blocked","has that option, but it is disabled");return option});reach(target);for(let option of select.options)
+option.selected=chosen.includes(option);let value=fieldText(select);return announce(select),value}var filled=new Map;function remember(id){filled.size>1e3&&filled.clear(),filled.set(id,fieldOf(resolve(
+id)).el)}function rememberedField(id){return filled.get(id)??fieldOf(resolve(id)).el}function leave(id){let el=rememberedField(id);el instanceof HTMLElement&&el.blur()}async function readBack(ids){return await drain(),
+ids.map(id=>{let el=filled.get(id);try{el?.isConnected||(el=fieldOf(resolve(id)).el)}catch{return null}return fieldText(el)})}async function readNumber(id){return await drain(),Number(filled.get(id)?.
+ariaValueNow)}async function readChecked(id){await drain();let el=filled.get(id);try{let state=checkedState(el?.isConnected?el:fieldOf(resolve(id)).el);return state==="mixed"?null:state}catch{return null}}
+function showsChoice(id,label){let el=filled.get(id),tree2=current(),wanted=fold(label);if(!el?.isConnected||fold(fieldText(el)).includes(wanted)||tree2.controls.some(each=>fold(each.name)===wanted&&(each.
+el.ariaSelected==="true"||each.el.ariaChecked==="true")))return!0;let node=tree2.nodes.get(el)??null;for(let up=0;node&&up<4&&!node.structured;up++,node=node.parent)if(fold(textOf(node)).includes(wanted))
+return!0;return!1}async function isExpanded(id){await drain();let el=rememberedField(id);return el.isConnected&&el.ariaExpanded==="true"}function inspectOption(id){let el=resolve(id).el;return{selected:el.ariaSelected===
+"true",amongSeveral:el.matches("[aria-multiselectable=true] *")}}function otherChoices(labels){let wanted=new Set(labels.map(fold)),selected=current().controls.filter(control=>control.role==="option"&&
+control.el.ariaSelected==="true"),list=closest(selected.findLast(option=>wanted.has(fold(option.name)))?.el??null,el=>el.role==="listbox");return selected.filter(option=>list&&holds(list,option.el)&&!wanted.
+has(fold(option.name))).map(option=>option.name)}var lingerTime=60;function isAnimating(){return document.getAnimations().some(animation=>animation.playState==="running"&&Number(animation.effect?.getComputedTiming().endTime)<1/0)}async function linger(){
+let before=isAnimating();return await pause(lingerTime),!before&&!isAnimating()}async function offer(id,type,clipboardData){await drain();let el=focused();if(!el||!holds(rememberedField(id),el))throw new Refusal("rejected","lost the focus to another element");return!el.dispatchEvent(
+new ClipboardEvent(type,{clipboardData,bubbles:!0,cancelable:!0,composed:!0}))}function clipboardOf(text){let data=new DataTransfer;if(data.setData("text/plain",text),text.includes(`
+
+`)){let lines=text.replaceAll("&","&amp;").replaceAll("<","&lt;").split(`
+`);data.setData("text/html",lines.map(line=>`<p style="white-space: pre-wrap">${line}</p>`).join(""))}return data}async function paste(id,text){let rest=text;for(;rest;){let part=rest.startsWith(`
+`)?`
+`:rest;if(!await offer(id,"paste",clipboardOf(part)))break;rest=rest.slice(part.length)}return rest}async function copy(id){let data=new DataTransfer;return await offer(id,"copy",data)?data.getData("t\
+ext/plain"):null}var suggestion=100,maxListed2=10,optionRoles=new Set(["option","menuitem","menuitemradio","menuitemcheckbox","treeitem"]);function suits(control,purpose){return purpose==="field"?fieldRoles.has(control.
 role)||control.el instanceof HTMLSelectElement:purpose==="toggle"?toggleRoles.has(control.role)||control.el.ariaPressed!==null:purpose==="option"?optionRoles.has(control.role):purpose==="file"?control.
 role==="file":purpose==="pane"?control.node.scrolls:control.role!=="iframe"&&control.role!=="scrollable"}function core(text){return text.replace(/^[^\p{L}\p{N}+−-]+|[^\p{L}\p{N}+%#]+$/gu,"")}function closeness(text,wanted,folded){
 if(text===wanted)return 0;let own=fold(text);if(own===folded)return 1;let bare=core(folded)||folded,at=own.indexOf(bare);if(at<0)return 1/0;if(core(own)===bare&&own.includes(folded)||core(own.replace(
 / ?\(\d+\)$/,""))===bare)return 2;let joined=/[\p{Script=Latin}\p{Script=Cyrillic}\p{N}]/u;return joined.test(own[at-1]??"")||joined.test(own[at+bare.length]??"")?4:3}function labelled(node,purpose){for(let at=node;at&&
 at.size<=node.size+80;at=at.parent){let fits=each=>each.control!==null&&suits(each.control,purpose),first=fits(at)?at:below(at,fits);if(first){if(!below(at,each=>each!==first&&fits(each)))return first;
 break}}let siblings=node.parent?.children.filter(child=>typeof child!="string"||child.trim())??[],next=siblings[siblings.indexOf(node)+1];return typeof next=="object"&&next.control&&!next.control.name&&
-suits(next.control,purpose)?next:null}function byWording(tree2,wording,purpose){let ranks=new Map,offer=(node,rank)=>{let behindModal=tree2.modal&&rank<suggestion&&!above(node,at=>at.modal),final=rank+
+suits(next.control,purpose)?next:null}function byWording(tree2,wording,purpose){let ranks=new Map,offer2=(node,rank)=>{let behindModal=tree2.modal&&rank<suggestion&&!above(node,at=>at.modal),final=rank+
 (behindModal?.5:0);final<(ranks.get(node)??1/0)&&ranks.set(node,final)},usable=purpose==="field"||purpose==="read"||purpose==="pane"?3:2,rankOf=(near,offset)=>near<=usable?(near===3?20:0)+offset+near:
 suggestion+near,[,role,quoted]=/^(?:(\w+) )?"(.+)"$/.exec(wording)??[];for(let wanted of quoted?[wording,quoted]:[wording]){let folded=fold(wanted),onlyRole=wanted===quoted?role:void 0;for(let control of tree2.
 controls){if(onlyRole&&control.role!==onlyRole)continue;let placeholder=control.el.getAttribute("placeholder"),near=Math.min(closeness(control.name,wanted,folded),placeholder?closeness(placeholder,wanted,
-folded):1/0);near<1/0&&offer(control.node,suits(control,purpose)?rankOf(near,0):purpose==="option"?1/0:rankOf(near,40))}if(!([...ranks.values()].some(rank=>rank<10)||onlyRole&&onlyRole!=="text"))for(let node of tree2.
+folded):1/0);near<1/0&&offer2(control.node,suits(control,purpose)?rankOf(near,0):purpose==="option"?1/0:rankOf(near,40))}if(!([...ranks.values()].some(rank=>rank<10)||onlyRole&&onlyRole!=="text"))for(let node of tree2.
 nodes.values()){if(node.size===0||node.size>wanted.length+2e3||node.size>wanted.length*2+20&&!hasOwnText(node))continue;let near=closeness(textOf(node),wanted,folded);if(near===1/0||below(node,at=>at.
 size>0&&closeness(textOf(at),wanted,folded)<=near))continue;let owner=above(node,at=>at.control!==null&&suits(at.control,purpose)),beside=purpose==="field"||purpose==="toggle"||purpose==="file"?labelled(
-node,purpose):null;if(purpose==="option"&&!owner&&!isFloating(node))continue;let meant=purpose==="read"||purpose==="pane"?node:owner??beside;offer(meant??node,rankOf(near,meant||purpose==="press"?10:40))}}
-return[...ranks].map(([node,rank])=>[node.el,rank])}function isFloating(node){return above(node,at=>at.role==="listbox"||at.role==="menu"||!at.modal&&at.tag!==""&&/absolute|fixed/.test(getComputedStyle(
+node,purpose):null;if(purpose==="option"&&!owner&&!isFloating(node))continue;let meant=purpose==="read"||purpose==="pane"?node:owner??beside;offer2(meant??node,rankOf(near,meant||purpose==="press"?10:
+40))}}return[...ranks].map(([node,rank])=>[node.el,rank])}function isFloating(node){return above(node,at=>at.role==="listbox"||at.role==="menu"||!at.modal&&at.tag!==""&&/absolute|fixed/.test(getComputedStyle(
 at.el).position))!==null}function bySelector(tree2,selector,purpose){let found;try{found=queryDeep(selector)}catch{throw new Refusal("invalid","is not a valid CSS selector")}let restyled=new Set(tree2.
 controls.map(control=>control.el)),hiddenRank=purpose==="file"||purpose==="read"?1:suggestion;return found.map(el=>[el,tree2.nodes.has(el)||restyled.has(el)?0:hiddenRank])}function find(kind,query,purpose){
 let tree2=current(),found=(kind==="css"?bySelector:byWording)(tree2,query,purpose),rank=found.reduce((best2,[,each])=>Math.min(best2,each),1e3),best=found.filter(([,each])=>each===rank).map(([el])=>el),
@@ -332,9 +347,9 @@ map(control=>control.name)}var kept=/^(id|class|name|type|role|title|alt|for|pla
 return printable(text).replace(/[&<>"]/g,char=>`&${{"&":"amp","<":"lt",">":"gt"}[char]??"quot"};`)}function attributes(node){let el=node.el,pairs=el.getAttributeNames().filter(name=>kept.test(name)).map(
 name=>[name,(el.getAttribute(name)??"").slice(0,300)]);return el instanceof HTMLAnchorElement&&el.href&&pairs.push(["href",el.href]),el instanceof HTMLImageElement&&!el.src.startsWith("data:")&&pairs.
 push(["src",el.src]),el instanceof HTMLInputElement&&el.checked&&pairs.push(["checked",""]),el instanceof HTMLInputElement&&!isPassword(el)&&(fieldRoles.has(node.role)||node.role==="button")&&pairs.push(
-["value",valueOf(el)]),pairs.map(([name,value])=>` ${name}="${escapeText(value??"").replace(/\n/g,"&#10;")}"`).join("")}function markup(node,inCode){if(node.control?.role==="iframe")return`
+["value",fieldText(el)]),pairs.map(([name,value])=>` ${name}="${escapeText(value??"").replace(/\n/g,"&#10;")}"`).join("")}function markup(node,inCode){if(node.control?.role==="iframe")return`
 ${frameMark(node.control)}
-`;let code=inCode||node.tag==="pre",inner="";(node.tag==="select"||node.tag==="textarea")&&(inner=escapeText(valueOf(node.el)));for(let child of node.children)typeof child!="string"?inner+=markup(child,
+`;let code=inCode||node.tag==="pre",inner="";(node.tag==="select"||node.tag==="textarea")&&(inner=escapeText(fieldText(node.el)));for(let child of node.children)typeof child!="string"?inner+=markup(child,
 code):inner+=code?escapeText(child):escapeText(child).replace(/\n/g,"<br>");if(["","html","body","slot"].includes(node.tag)||node.tag==="svg"&&node.size===0)return inner;let open=`<${node.tag}${attributes(
 node)}>`;return(empty.has(node.tag)?open:`${open}${inner}</${node.tag}>`)+(node.flow==="block"&&!inCode?`
 `:"")}function htmlOf(node){return markup(node,!1).split(`
@@ -366,12 +381,12 @@ id);await requireStill(frame);let found=aimThroughFrame(frame,point);return guar
 at(point){let el=elementAt(point.x+(visualViewport?.offsetLeft??0),point.y+(visualViewport?.offsetTop??0));if(!el)throw new Refusal("invalid","lies outside the page");return idOf(closest(el,each=>!!current().
 nodes.get(each)?.control)??el)},focused(){let el=focused();return!el||!document.hasFocus()||el.localName==="iframe"||el===document.body&&!document.body.isContentEditable?0:(current(),idOf(el))},focus(id){
 let target=fieldOf(resolve(id));requireEnabled(target),aim(target),focus(target),arm(target,"keys")},inspectField(id){return remember(id),inspectField(resolve(id))},startTyping(id,replace){return remember(
-id),startTyping(id,replace)},setPicker,selectOptions,readBack,readNumber,isChosen:id=>resolve(id).el.matches("[aria-multiselectable=true] [aria-selected=true]"),takesSeveral(id){let target=fieldOf(resolve(
-id));return requireEnabled(target),target.el.hasAttribute("multiple")},readChecked,showsChoice,isPane:id=>isPane(resolveLoosely(id)),reveal:id=>resolveLoosely(id).scrollIntoView({block:"center",inline:"\
-nearest",behavior:"instant"}),startScroll:(id,across,forward)=>toVisual(startScroll(id?resolveLoosely(id):null,across,forward)),hasPane,endScroll,scrollTo:point=>scrollTo({left:point.x,top:point.y,behavior:"\
-instant"}),takesDrop(){let accepted=dropAccepted?.defaultPrevented??!1;return dropAccepted=null,accepted},corners(id){let box=resolveLoosely(id).getBoundingClientRect();if(box.width<1||box.height<1)throw new Refusal(
-"not_found","is not visible");return[box.left,box.right].flatMap(x=>[box.top,box.bottom].map(y=>({x,y})))},revealIfNeeded(id){resolveLoosely(id).scrollIntoView({block:"nearest",inline:"nearest",behavior:"\
-instant"})},geometry(){let view=visualViewport,root2=document.scrollingElement??document.documentElement,zoomed=view!==null&&view.scale!==1;return{scroll:{x:(view?.pageLeft??0)-(view?.offsetLeft??0),y:(view?.
+id),startTyping(id,replace)},setPicker,selectOptions,readBack,readNumber,leave,paste,copy,isExpanded,inspectOption,otherChoices,linger,takesSeveral(id){let target=fieldOf(resolve(id));return requireEnabled(
+target),target.el.hasAttribute("multiple")},readChecked,showsChoice,isPane:id=>isPane(resolveLoosely(id)),reveal:id=>resolveLoosely(id).scrollIntoView({block:"center",inline:"nearest",behavior:"instan\
+t"}),startScroll:(id,across,forward)=>toVisual(startScroll(id?resolveLoosely(id):null,across,forward)),hasPane,endScroll,scrollTo:point=>scrollTo({left:point.x,top:point.y,behavior:"instant"}),takesDrop(){
+let accepted=dropAccepted?.defaultPrevented??!1;return dropAccepted=null,accepted},corners(id){let box=resolveLoosely(id).getBoundingClientRect();if(box.width<1||box.height<1)throw new Refusal("not_fo\
+und","is not visible");return[box.left,box.right].flatMap(x=>[box.top,box.bottom].map(y=>({x,y})))},revealIfNeeded(id){resolveLoosely(id).scrollIntoView({block:"nearest",inline:"nearest",behavior:"ins\
+tant"})},geometry(){let view=visualViewport,root2=document.scrollingElement??document.documentElement,zoomed=view!==null&&view.scale!==1;return{scroll:{x:(view?.pageLeft??0)-(view?.offsetLeft??0),y:(view?.
 pageTop??0)-(view?.offsetTop??0)},visual:{x:view?.pageLeft??0,y:view?.pageTop??0},size:zoomed?{x:view.width,y:view.height}:{x:innerWidth,y:innerHeight},content:{x:root2.scrollWidth,y:root2.scrollHeight},
 ratio:devicePixelRatio}},labels(wholePage){let marks=[],corners=[];for(let control of current().controls){let box=control.node.el.getClientRects()[0];if(!box||control.role==="iframe"||!(wholePage||control.
 node.inView))continue;let hit=elementAt(box.left+box.width/2,box.top+box.height/2);hit&&!holds(control.node.el,hit)&&!holds(hit,control.node.el)||(marks.push(refMark(control.role,control.name,control.

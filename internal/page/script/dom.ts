@@ -66,7 +66,8 @@ export function queryDeep(selector: string, root: ParentNode = document): Elemen
  * frame's prototypes, and would fail every instanceof here.
  */
 export function rehome<N extends Node>(node: N): N {
-  if (!((node as object) instanceof Node)) Object.setPrototypeOf(node, Reflect.get(globalThis, Object.getPrototypeOf(node).constructor.name).prototype);
+  if (!((node as object) instanceof Node))
+    Object.setPrototypeOf(node, Reflect.get(globalThis, Object.getPrototypeOf(node).constructor.name).prototype);
   return node;
 }
 

@@ -6,7 +6,7 @@ import { arm } from "./guard";
 import { current, resolve, type Target } from "./model";
 import { Refusal } from "./refusal";
 import { isEditor, isPassword } from "./roles";
-import { checkedState, isReadOnly, valueFormats, valueOf } from "./state";
+import { checkedState, fieldText, isReadOnly, valueFormats } from "./state";
 import { fold, quote, shorten, squash } from "./text";
 import { textOf } from "./tree";
 import { drain } from "./watch";
@@ -23,6 +23,8 @@ export interface Field {
   /** Its options are on show. */
   expanded: boolean;
   readOnly: boolean;
+  /** It comes with a calendar or a like pop-up. */
+  hasDialog: boolean;
 }
 
 const maxListed = 30;
@@ -58,12 +60,13 @@ export function inspectField(target: Target): Field {
   return {
     kind: kindOf(el),
     role: el.role ?? role,
-    value: valueOf(el),
+    value: fieldText(el),
     secret: isPassword(el),
     checked: checked === "mixed" ? null : checked,
     focused: holds(el, focused()),
     expanded: el.ariaExpanded === "true" || el.role === "listbox",
     readOnly: isReadOnly(el),
+    hasDialog: el.ariaHasPopup === "dialog",
   };
 }
 
@@ -98,7 +101,7 @@ export function startTyping(id: number, replace: boolean): Field {
     }
   }
   arm(target, "keys");
-  return { ...field, value: valueOf(el) };
+  return { ...field, value: fieldText(el) };
 }
 
 function announce(el: Element): void {
@@ -191,7 +194,7 @@ export function selectOptions(id: number, values: string[]): string {
   });
   reach(target);
   for (const option of select.options) option.selected = chosen.includes(option);
-  const value = valueOf(select);
+  const value = fieldText(select);
   announce(select);
   return value;
 }
@@ -204,6 +207,15 @@ export function remember(id: number): void {
   filled.set(id, fieldOf(resolve(id)).el);
 }
 
+export function rememberedField(id: number): Element {
+  return filled.get(id) ?? fieldOf(resolve(id)).el;
+}
+
+export function leave(id: number): void {
+  const el = rememberedField(id);
+  if (el instanceof HTMLElement) el.blur();
+}
+
 /** The values now, with null for a field that has left the page. */
 export async function readBack(ids: number[]): Promise<(string | null)[]> {
   await drain();
@@ -214,7 +226,7 @@ export async function readBack(ids: number[]): Promise<(string | null)[]> {
     } catch {
       return null;
     }
-    return valueOf(el);
+    return fieldText(el);
   });
 }
 
@@ -239,7 +251,7 @@ export function showsChoice(id: number, label: string): boolean {
   const el = filled.get(id);
   const tree = current();
   const wanted = fold(label);
-  if (!el?.isConnected || fold(valueOf(el)).includes(wanted)) return true;
+  if (!el?.isConnected || fold(fieldText(el)).includes(wanted)) return true;
   if (
     tree.controls.some(
       (each) => fold(each.name) === wanted && (each.el.ariaSelected === "true" || each.el.ariaChecked === "true"),

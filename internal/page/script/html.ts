@@ -2,7 +2,7 @@
 
 import { frameMark } from "./lines";
 import { fieldRoles, isPassword } from "./roles";
-import { valueOf } from "./state";
+import { fieldText } from "./state";
 import { printable } from "./text";
 import type { Seen } from "./tree";
 
@@ -24,7 +24,7 @@ function attributes(node: Seen): string {
   if (el instanceof HTMLImageElement && !el.src.startsWith("data:")) pairs.push(["src", el.src]);
   if (el instanceof HTMLInputElement && el.checked) pairs.push(["checked", ""]);
   if (el instanceof HTMLInputElement && !isPassword(el) && (fieldRoles.has(node.role) || node.role === "button"))
-    pairs.push(["value", valueOf(el)]);
+    pairs.push(["value", fieldText(el)]);
   return pairs.map(([name, value]) => ` ${name}="${escapeText(value ?? "").replace(/\n/g, "&#10;")}"`).join("");
 }
 
@@ -32,7 +32,7 @@ function markup(node: Seen, inCode: boolean): string {
   if (node.control?.role === "iframe") return `\n${frameMark(node.control)}\n`;
   const code = inCode || node.tag === "pre";
   let inner = "";
-  if (node.tag === "select" || node.tag === "textarea") inner = escapeText(valueOf(node.el));
+  if (node.tag === "select" || node.tag === "textarea") inner = escapeText(fieldText(node.el));
   for (const child of node.children) {
     if (typeof child !== "string") inner += markup(child, code);
     else inner += code ? escapeText(child) : escapeText(child).replace(/\n/g, "<br>");

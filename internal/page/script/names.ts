@@ -37,6 +37,7 @@ function content(node: Seen): string {
 }
 
 function unseenText(el: Element): string {
+  // biome-ignore lint/performance/useDomNodeTextContent: text that is not rendered at all names nothing
   return shorten(squash(el instanceof HTMLElement ? el.innerText : (el.textContent ?? "")), maxUnseen);
 }
 

@@ -9,7 +9,7 @@ function serialize(result: unknown, budget: number): unknown {
   const path: object[] = [];
 
   function text(value: string): string {
-    const kept = value.length > left ? `${value.slice(0, left > 0 ? left : 0)}… (${value.length} characters)` : value;
+    const kept = value.length > left ? `${value.substring(0, left)}… (${value.length} characters)` : value;
     left -= value.length + 2;
     return kept;
   }
