@@ -32,6 +32,7 @@ type managed struct {
 	root       *cdp.Session
 	product    string
 	quarantine string
+	headed     bool
 	spare      sync.Once
 
 	mu        sync.Mutex
@@ -50,6 +51,7 @@ func launch(executable, profile string, config settings.Browser) (*managed, erro
 		process:    process,
 		root:       process.conn.Session(""),
 		quarantine: filepath.Join(profile, "Quarantine"),
+		headed:     config.Headed,
 		tabs:       map[string]*Tab{},
 		contexts:   map[string]string{},
 		downloads:  map[string]*Download{},
@@ -180,7 +182,7 @@ func (m *managed) attached(event target.EventAttachedToTarget) {
 	if info == nil {
 		return
 	}
-	tab := &Tab{ID: string(info.TargetID), Session: m.root.Child(string(event.SessionID)), browser: m, closed: make(chan struct{})}
+	tab := &Tab{ID: string(info.TargetID), Session: m.root.Child(string(event.SessionID)), OnScreen: m.headed, browser: m, closed: make(chan struct{})}
 	m.mu.Lock()
 	m.tabs[tab.ID] = tab
 	var opener Listener

@@ -13,6 +13,8 @@ type Tab struct {
 	// ID is the target's id, which is also its main frame's.
 	ID      string
 	Session *cdp.Session
+	// OnScreen is set when a person can cover or minimise its window.
+	OnScreen bool
 
 	browser  *managed
 	listener Listener

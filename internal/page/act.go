@@ -82,6 +82,7 @@ func (p *Page) Act(ctx context.Context, steps []Step) (*Report, error) {
 	}
 	var failure error
 	for i, step := range steps {
+		a.findAhead(ctx, steps[i:])
 		if failure = a.step(ctx, step, i == len(steps)-1); failure != nil {
 			failure = a.atStep(steps, failure)
 			break

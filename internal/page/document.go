@@ -102,7 +102,7 @@ func (p *Page) documentOf(ctx context.Context, frameID string, session *cdp.Sess
 func (p *Page) mainDocument(ctx context.Context) (*document, error) {
 	d, err := p.documentOf(ctx, p.id, p.main)
 	if err == nil {
-		p.awake.Do(p.keepAwake)
+		p.keepAwake()
 	}
 	return d, err
 }

@@ -52,9 +52,41 @@ func (a *action) expect(f filled) {
 func (s Step) text() string { return strings.ReplaceAll(s.value(), "\r\n", "\n") }
 
 func (a *action) fill(ctx context.Context, step Step) error {
+	if e, found := a.foundAhead[step.Target]; found {
+		delete(a.foundAhead, step.Target)
+		if err := a.fillField(ctx, e, step); !api.Is(err, api.Stale, api.Blocked, api.NotFound) && !interrupted(err) {
+			return err
+		}
+	}
 	return a.withTarget(ctx, step.Target, forField, func(e element) error {
 		return a.fillField(ctx, e, step)
 	})
+}
+
+// findAhead looks for the fields of a run of fills all at once, which saves a round trip for each.
+func (a *action) findAhead(ctx context.Context, steps []Step) {
+	run := slices.IndexFunc(steps, func(s Step) bool { return s.Do != "fill" })
+	if run < 0 {
+		run = len(steps)
+	}
+	if run == 0 {
+		a.foundAhead = nil
+	}
+	main := a.soleDocument()
+	if run < 3 || a.foundAhead != nil || main == nil {
+		return
+	}
+	var queries [][2]string
+	for _, step := range steps[:run] {
+		queries = append(queries, ParseTarget(step.Target).query())
+	}
+	ids, _ := call[[]int](ctx, main, "findFields", queries)
+	a.foundAhead = map[string]element{}
+	for i, id := range ids {
+		if id != 0 {
+			a.foundAhead[steps[i].Target] = element{main, id}
+		}
+	}
 }
 
 func (a *action) fillField(ctx context.Context, e element, step Step) error {
@@ -99,7 +131,8 @@ func (a *action) replaceText(ctx context.Context, e element, value string) error
 	if value == "" {
 		return a.deliver(ctx, e, a.sendKeys("Backspace"), 0)
 	}
-	return a.deliver(ctx, e, a.insertText(value), 0)
+	// The guard is not asked: text that it swallowed is missing when the value is read back.
+	return a.deliver(ctx, element{}, a.insertText(value), 0)
 }
 
 func notAField(f field) error {

@@ -10,6 +10,7 @@ import (
 	_ "embed"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	proto "github.com/chromedp/cdproto/cdp"
@@ -58,7 +59,9 @@ type Page struct {
 	restless map[string]bool
 	messages []string // short texts seen since the last reply
 	shot     *shot
-	awake    sync.Once
+
+	mayHide             atomic.Bool
+	focusOnce, castOnce sync.Once
 
 	mu        sync.Mutex
 	changed   chan struct{} // closed and replaced at each change
@@ -122,12 +125,21 @@ func (p *Page) setUp(s *cdp.Session, emulation Emulation) inputReply {
 	return enabled
 }
 
-// keepAwake makes a tab in the background run and take input as if it were in
-// front. A screencast that is never acknowledged keeps frames coming at no cost.
-// It waits for a first document: focus emulation before that crashes the renderer.
+// MayHide says that the tab can be behind another, or in a minimised window, where the browser stops drawing it.
+func (p *Page) MayHide() { p.mayHide.Store(true) }
+
+// keepAwake makes a tab in the background run and take input as if it were in front.
+// It needs a first document: focus emulation before that crashes the renderer.
 func (p *Page) keepAwake() {
-	cdp.Send(p.main, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
-	cdp.Send(p.main, cdppage.StartScreencast, cdppage.StartScreencastParams{MaxWidth: 16, MaxHeight: 16})
+	p.focusOnce.Do(func() {
+		cdp.Send(p.main, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+	})
+	// A screencast that is never acknowledged keeps frames coming, and slows each click by a few milliseconds.
+	if p.mayHide.Load() {
+		p.castOnce.Do(func() {
+			cdp.Send(p.main, cdppage.StartScreencast, cdppage.StartScreencastParams{MaxWidth: 16, MaxHeight: 16})
+		})
+	}
 }
 
 // update changes the state and wakes whoever waits on it.

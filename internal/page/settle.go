@@ -41,7 +41,9 @@ type action struct {
 	// parsed is the last new document whose markup was awaited.
 	parsed *document
 	fills  []filled
-	report Report
+	// foundAhead holds the fields of the fills to come, by target.
+	foundAhead map[string]element
+	report     Report
 }
 
 type documentState struct {

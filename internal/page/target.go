@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -42,6 +41,14 @@ type Target struct {
 	CSS   string
 	Text  string
 	Point *point
+}
+
+// query is the form in which the script takes wording or a selector.
+func (t Target) query() [2]string {
+	if t.CSS != "" {
+		return [2]string{"css", t.CSS}
+	}
+	return [2]string{"text", t.Text}
 }
 
 type point struct {
@@ -207,14 +214,10 @@ func (p *Page) search(ctx context.Context, target Target, why purpose, again boo
 	if err != nil {
 		return best, err
 	}
-	kind, query := "text", target.Text
-	if target.CSS != "" {
-		kind, query = "css", target.CSS
-	}
 	var mu sync.Mutex
 	results := map[*document]matches{}
 	err = eachDocument(ctx, documents, func(ctx context.Context, d *document) error {
-		found, err := call[matches](ctx, d, "find", kind, query, why)
+		found, err := call[matches](ctx, d, "find", target.query(), why)
 		mu.Lock()
 		defer mu.Unlock()
 		results[d] = found
@@ -238,10 +241,18 @@ func (p *Page) search(ctx context.Context, target Target, why purpose, again boo
 	return best, err
 }
 
+// soleDocument returns the document that was last shown, if it is still there and has no frames.
+func (p *Page) soleDocument() *document {
+	if p.shown == nil || !p.shown.documents[0].current() || locked(p, func() int { return len(p.frames) }) > 1 {
+		return nil
+	}
+	return p.shown.documents[0]
+}
+
 // documents returns those that show now, observing anew if asked to or if frames may have come or gone.
 func (p *Page) documents(ctx context.Context, fresh bool) ([]*document, error) {
-	if !fresh && p.shown != nil && p.shown.documents[0].current() && locked(p, func() int { return len(p.frames) }) == 1 {
-		return slices.Clone(p.shown.documents[:1]), nil
+	if main := p.soleDocument(); main != nil && !fresh {
+		return []*document{main}, nil
 	}
 	seen, err := p.observe(ctx, Controls, false)
 	if err != nil {

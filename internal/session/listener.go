@@ -45,6 +45,8 @@ func (l *listener) Popup(target *browser.Tab) browser.Listener {
 	}
 	p := page.New(target.ID, target.Session, popup.refs, l.page.Emulation())
 	popup.adopt(target, p)
+	p.MayHide()
+	l.page.MayHide()
 
 	announcement := fmt.Sprintf("A pop-up opened as tab %s. To work in it, pass tab %q.", popup.ID, popup.ID)
 	done := l.page.Expect(page.Note{Text: announcement})

@@ -9,20 +9,20 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"jumpseat/internal/api"
 	"jumpseat/internal/page"
 )
 
 const (
+	maxTabName    = 60
 	maxTabs       = 100
 	keptDownloads = 100
 )
 
-var (
-	tabID   = regexp.MustCompile(`^t\d+$`)
-	tabName = regexp.MustCompile(`^[^\pC]{1,60}$`)
-)
+var tabID = regexp.MustCompile(`^t\d+$`)
 
 // Session is one agent's share of the browsers.
 type Session struct {
@@ -165,8 +165,8 @@ func (s *Session) tabToOpen(text, browser string, asked bool) (t *Tab, store boo
 		return nil, false, api.Errorf(api.Invalid, "Tab %s is in the browser %q. To use %q, give a new name as tab.", t.label(), t.Browser, browser)
 	case tabID.MatchString(text):
 		return nil, false, s.noSuchTab(text)
-	case text == "all" || (text != "" && !tabName.MatchString(text)):
-		return nil, false, api.Errorf(api.Invalid, "A tab's name has up to 60 characters, and is not \"all\".")
+	case text == "all" || utf8.RuneCountInString(text) > maxTabName || strings.ContainsFunc(text, unicode.IsControl):
+		return nil, false, api.Errorf(api.Invalid, "A tab's name has up to %d characters, and is not \"all\".", maxTabName)
 	case text == "new":
 		text = ""
 	}

@@ -161,6 +161,9 @@ func (t *Tab) adopt(target *browser.Tab, p *page.Page) bool {
 		t.page, t.target, t.lost = p, target, ""
 	}
 	t.manager.mu.Unlock()
+	if target.OnScreen {
+		p.MayHide()
+	}
 	target.Listen(&listener{t, p})
 	return !closed
 }

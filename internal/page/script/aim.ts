@@ -1,6 +1,6 @@
 // Finding a point at which real input will hit an element.
 
-import { closest, elementAt, holds, nextFrame, parentOf } from "./dom";
+import { closest, elementAt, holds, labelsOf, nextFrame, parentOf } from "./dom";
 import { current, describe, type Target } from "./model";
 import { Refusal } from "./refusal";
 import { controlRoles, roleOf } from "./roles";
@@ -144,8 +144,8 @@ export function reachesWidget(target: Target, hit: Element | null): boolean {
 }
 
 export function aim(target: Target): Aim {
-  const labels = target.el instanceof HTMLInputElement && target.face === target.el ? [...(target.el.labels ?? [])] : [];
-  for (const el of [target.face, ...(/^(checkbox|radio|switch|file)$/.test(target.role) ? labels : [])]) {
+  const labels = target.el instanceof HTMLInputElement && target.face === target.el && /^(checkbox|radio|switch|file)$/.test(target.role) ? labelsOf(target.el) : [];
+  for (const el of [target.face, ...labels]) {
     const found = scrollUntil(el, () => pointsOn(el).find((point) => reachesWidget(target, elementAt(point.x, point.y))));
     if (found) return found;
   }

@@ -101,7 +101,9 @@ export function startTyping(id: number, replace: boolean): Field {
     }
   }
   arm(target, "keys");
-  return { ...field, value: fieldText(el) };
+  // What is selected is about to be replaced, so it is no part of the value that typing adds to.
+  const selected = field.kind === "editor" || replace ? "" : (getSelection()?.toString() ?? "");
+  return { ...field, value: selected.length === fieldText(el).length ? "" : fieldText(el) };
 }
 
 function announce(el: Element): void {

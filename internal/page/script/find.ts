@@ -131,7 +131,9 @@ function bySelector(tree: Tree, selector: string, purpose: Purpose): [Element, n
   return found.map((el) => [el, tree.nodes.has(el) || restyled.has(el) ? 0 : hiddenRank]);
 }
 
-export function find(kind: "text" | "css", query: string, purpose: Purpose): Matches {
+type Query = [kind: "text" | "css", text: string];
+
+export function find([kind, query]: Query, purpose: Purpose): Matches {
   const tree = current();
   const found = (kind === "css" ? bySelector : byWording)(tree, query, purpose);
   const rank = found.reduce((best, [, each]) => Math.min(best, each), 1_000);
@@ -147,6 +149,14 @@ export function find(kind: "text" | "css", query: string, purpose: Purpose): Mat
     }),
     sameLink: best.every((el) => address(el) !== null && address(el) === address(best[0] as Element)),
   };
+}
+
+/** For each query the id of the one field that it names exactly, or 0. */
+export function findFields(queries: Query[]): number[] {
+  return queries.map((query) => {
+    const found = query[1] ? find(query, "field") : null;
+    return found?.count === 1 && found.rank < 3 ? (found.matches[0]?.id ?? 0) : 0;
+  });
 }
 
 /** The options that an open list offers. */

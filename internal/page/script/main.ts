@@ -16,7 +16,7 @@ import { addClosedRoot, closest, elementAt, focused, holds, nextFrame, rehome } 
 import { linger } from "./dragging";
 import * as editors from "./editors";
 import * as fields from "./fields";
-import { find, listOptions } from "./find";
+import { find, findFields, listOptions } from "./find";
 import { arm, disarm, type Expected, listenFirst, verdict } from "./guard";
 import { htmlOf } from "./html";
 import { noteAction, noteInput } from "./identity";
@@ -100,6 +100,7 @@ const api = {
     };
   },
   find,
+  findFields,
   listOptions,
 
   /** Starts to record what an action does. Says whether the page changed since it was last walked. */
