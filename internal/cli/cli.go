@@ -22,6 +22,8 @@ import (
 	"jumpseat/internal/tool"
 )
 
+//go:generate go run ./reference ../../docs/tools.md
+
 // The groups of commands in the help.
 const (
 	toolGroup   = "tools"

@@ -272,10 +272,12 @@ func sameButForFormat(got, want string) bool {
 			return -1
 		}, text)
 	}
-	if number, err := strconv.ParseFloat(strings.TrimSpace(want), 64); err == nil {
+	// With a leading zero it is a code, whose digits all count.
+	isCode := len(want) > 1 && want[0] == '0' && want[1] != '.'
+	if number, err := strconv.ParseFloat(strings.TrimSpace(want), 64); err == nil && !isCode {
 		shown, err := strconv.ParseFloat(keep(got, ".-"), 64)
 		if err == nil || strings.ContainsAny(want, ".-") {
-			return shown == number || strings.ReplaceAll(keep(got, ",-"), ",", ".") == want
+			return shown == number || strings.ReplaceAll(keep(got, ".,-"), ",", ".") == want
 		}
 	}
 	return keep(got, "") == keep(want, "") && keep(want, "") != ""

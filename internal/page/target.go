@@ -66,10 +66,10 @@ var (
 // ParseTarget reads a target in any of the forms in which people and models write one.
 func ParseTarget(text string) Target {
 	text = strings.TrimSpace(text)
-	if selector, found := strings.CutPrefix(text, "css="); found {
+	if selector, found := strings.CutPrefix(text, "css="); found && selector != "" {
 		return Target{CSS: selector}
 	}
-	if wording, found := strings.CutPrefix(text, "text="); found {
+	if wording, found := strings.CutPrefix(text, "text="); found && wording != "" {
 		return Target{Text: wording}
 	}
 	for _, pattern := range []*regexp.Regexp{bareRef, copiedRef} {
