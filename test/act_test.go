@@ -50,6 +50,13 @@ func TestClickIsRefused(t *testing.T) {
 	}
 }
 
+func TestNumberIsNotTakenForAPoint(t *testing.T) {
+	a, s, _ := visit(t, `<button onclick="record('price')">1,299</button><script>onclick = () => record("page")</script>`)
+	a.refused(do("click", "1,299")).has("text=1,299")
+	a.act(do("click", "text=1,299"))
+	s.recorded("price", "page")
+}
+
 func TestPointerSteps(t *testing.T) {
 	a, s, _ := visit(t, `<style>.menu a{display:none}.menu:hover a{display:block}</style>
 		<p ondblclick="record('double')">Twice</p><p oncontextmenu="record('context', event.button);return false">Right</p>

@@ -39,6 +39,18 @@ func TestReplyTellsTheOutcome(t *testing.T) {
 	}
 }
 
+func TestUnreadAnswerIsNotAwaited(t *testing.T) {
+	a := newAgent(t)
+	a.open(serve(t, pages{
+		"/": `<button onclick="fetch('/api').then((answer) => out.textContent = answer.status)">Go</button><p id=out></p>`,
+		"/api": func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Cache-Control", "no-store")
+			_, _ = w.Write([]byte("{}"))
+		},
+	}).url)
+	a.act(do("click", "Go")).has("+ 200").lacks("Still loading")
+}
+
 func TestDebouncedResult(t *testing.T) {
 	a, _, _ := visit(t, `<input aria-label=Search id=q><span id=n></span><p id=out></p><script>let timer;
 		q.oninput = () => { n.textContent = "typed"; clearTimeout(timer); timer = setTimeout(async () => out.textContent = await (await fetch("/slow?for=400ms&text=Found+" + q.value)).text(), 300) }</script>`)

@@ -19,6 +19,8 @@ var disabledFeatures = []string{
 	"WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "PreloadTopChromeWebUI", "InitialWebUI",
 	// A page's reaction to input would wait for the next frame.
 	"DeferRendererTasksAfterInput",
+	// A prerendered page would take the place of a tab that we hold.
+	"Prerender2",
 	"Translate", "MediaRouter", "OptimizationHints", "AutofillServerCommunication",
 }
 

@@ -107,7 +107,7 @@ func (m *managed) newTab(ctx context.Context, owner string) (*Tab, error) {
 	if err != nil {
 		go func() {
 			if late, err := creation.Wait(context.WithoutCancel(ctx)); err == nil {
-				cdp.Send(m.root, target.CloseTarget, target.CloseTargetParams{TargetID: late.TargetID})
+				cdp.Send(m.root, target.CloseTarget, target.CloseTargetParams(late))
 			}
 		}()
 		return nil, err

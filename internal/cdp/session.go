@@ -109,5 +109,5 @@ func Call[P, R any](ctx context.Context, s *Session, command proto.Command[P, R]
 
 // Shaped is a command whose result is decoded into a smaller type of the caller's.
 func Shaped[R, P, Full any](command proto.Command[P, Full]) proto.Command[P, R] {
-	return proto.Command[P, R]{Method: command.Method}
+	return proto.Command[P, R](command)
 }

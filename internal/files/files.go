@@ -40,8 +40,8 @@ func NewWorkspace(dir, state string) Workspace {
 
 // followLinks resolves the links in as much of a path as exists.
 func followLinks(path string) string {
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		return real
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
 	}
 	if parent := filepath.Dir(path); parent != path && path != "" {
 		return filepath.Join(followLinks(parent), filepath.Base(path))

@@ -38,7 +38,7 @@ type StepKind struct {
 	// Help and Example are for the CLI and the reference.
 	Help, Example string
 
-	// edits is set when the step only changes a field, and cannot submit one.
+	// edits is set when the step changes a field, so that the next need not wait for it.
 	edits bool
 	run   func(*action, context.Context, Step) error
 }
@@ -100,9 +100,14 @@ func (a *action) step(ctx context.Context, step Step, last bool) error {
 			return err
 		}
 	}
-	if !kind.edits {
+	if step.Do != "fill" && step.Do != "type" {
+		fills := a.fills
 		if err := a.checkFills(ctx); err != nil {
 			return err
+		}
+		// A choice may submit the form, but more often it changes other fields, so they are read again later.
+		if kind.edits {
+			a.fills = fills
 		}
 	}
 	err := about(step.Target, kind.run(a, ctx, step))

@@ -145,7 +145,7 @@ func (v *evaluation) result(ctx context.Context, code string, limit int) ([]byte
 		return cdp.Encode(view.Shorten(text, limit))
 	}
 	// Decoding and encoding again makes valid text of half a surrogate pair, and keeps the order of keys.
-	value := jsonv2.Value(result.Value)
+	value := result.Value
 	if len(value) == 0 {
 		return nil, nil
 	}

@@ -194,7 +194,7 @@ func (a *action) awaitState(ctx context.Context, state string) {
 	err := a.inMainDocument(ctx, func(d *document) error { return d.run(ctx, "loaded", readiness) })
 	quiet := func() bool {
 		for _, r := range a.traffic.inFlight {
-			if r.kind != "EventSource" {
+			if r.kind != "EventSource" && r.silence == 0 {
 				return false
 			}
 		}

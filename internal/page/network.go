@@ -2,8 +2,10 @@ package page
 
 import (
 	"fmt"
+	"net/http"
 	"net/url"
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 
@@ -16,7 +18,9 @@ import (
 const (
 	keptRequests = 500
 	maxInFlight  = 5_000
-	maxKeptURL   = 1_000
+	// smallBody is a body that arrives with its headers.
+	smallBody  = 10_000
+	maxKeptURL = 1_000
 )
 
 type request struct {
@@ -29,6 +33,9 @@ type request struct {
 	failure           string
 	// habitual marks a request of a kind that the page makes by itself.
 	habitual bool
+	// silence is how long after it was last heard of a fetch is taken as ended, if its end may go unreported.
+	silence time.Duration
+	heard   time.Time
 }
 
 // traffic is the page's network activity.
@@ -60,7 +67,8 @@ type networkEvent struct {
 		Method string `json:"method"`
 	} `json:"request"`
 	Response struct {
-		Status int `json:"status"`
+		Status  int               `json:"status"`
+		Headers map[string]string `json:"headers"`
 	} `json:"response"`
 }
 
@@ -73,7 +81,7 @@ func (p *Page) handleNetwork(s *cdp.Session, event cdp.Event) {
 				p.traffic.navigation, p.traffic.document, p.requested = r, r, time.Time{}
 			}
 		})
-	case network.ResponseReceived.Method, network.LoadingFinished.Method, network.LoadingFailed.Method:
+	case network.ResponseReceived.Method, network.DataReceived.Method, network.LoadingFinished.Method, network.LoadingFailed.Method:
 		news := cdp.As[networkEvent](event)
 		p.update(func() { p.traffic.advance(event.Method, news) })
 	}
@@ -105,8 +113,14 @@ func (t *traffic) advance(method string, news networkEvent) {
 	if r == nil {
 		return
 	}
-	if method == network.ResponseReceived.Method {
-		r.status = news.Response.Status
+	switch method {
+	case network.ResponseReceived.Method:
+		if r.status, r.heard = news.Response.Status, time.Now(); r.kind == "Fetch" {
+			r.silence = silenceFor(r.status, news.Response.Headers)
+		}
+		return
+	case network.DataReceived.Method:
+		r.heard = time.Now()
 		return
 	}
 	if method == network.LoadingFailed.Method && (!news.Canceled || r.status == 0) {
@@ -119,6 +133,30 @@ func (t *traffic) advance(method string, news networkEvent) {
 		t.navigation = nil
 	}
 }
+
+// silenceFor says how long to expect more of a body. The browser reports the end of a fetch that
+// nobody reads 50 ms late, and never if it must not be stored.
+func silenceFor(status int, headers map[string]string) time.Duration {
+	sized, noStore := status == http.StatusNoContent, false
+	for name, value := range headers {
+		switch strings.ToLower(name) {
+		case "content-length":
+			length, err := strconv.Atoi(value)
+			sized = err == nil && length <= smallBody
+		case "cache-control":
+			noStore = strings.Contains(value, "no-store")
+		}
+	}
+	switch {
+	case sized:
+		return 5 * time.Millisecond
+	case noStore:
+		return debounceTime
+	}
+	return 0
+}
+
+func (r *request) unread() bool { return r.silence > 0 && time.Since(r.heard) >= r.silence }
 
 // committed forgets the document that the main frame has left.
 func (t *traffic) committed(loader string) {

@@ -214,6 +214,9 @@ func (e element) observeFrame(ctx context.Context, format Format, thorough bool,
 	if err != nil {
 		return unread("could not be read")
 	}
+	if len(seen.Lines) == 0 && seen.url == "about:blank" && locked(p, func() bool { return p.frames[frameID] != nil && p.frames[frameID].url == "" }) {
+		return unread("not loaded yet; wait, or scroll to it")
+	}
 	for i, line := range seen.Lines {
 		if format == Controls {
 			line.Text = " " + line.Text

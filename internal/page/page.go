@@ -9,6 +9,7 @@ import (
 	"context"
 	_ "embed"
 	"errors"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -187,7 +188,8 @@ func (p *Page) HasFrame(id string) bool { return locked(p, func() bool { return 
 func (p *Page) Tell(note Note) { p.update(func() { p.tell(note) }) }
 
 func (p *Page) tell(note Note) {
-	if len(p.notes) < maxNotes {
+	repeats := slices.ContainsFunc(p.notes, func(n Note) bool { return n.Text == note.Text && slices.Equal(n.Evidence, note.Evidence) })
+	if len(p.notes) < maxNotes && !repeats {
 		p.notes = append(p.notes, note)
 	}
 }

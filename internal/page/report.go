@@ -24,6 +24,8 @@ type Report struct {
 	// Earlier is what changed between the last reply and this call.
 	Earlier []view.Change
 	Changes []view.Change
+	// Restless is set when the changes are only numbers that were changing before.
+	Restless bool
 	// Passing holds messages that came and went.
 	Passing []string
 	// InView is what scrolling brought on screen.
@@ -60,6 +62,8 @@ func (a *action) compare(seen *Observation) {
 		if routeOf(a.before.url) != routeOf(seen.url) && len(report.Changes) > len(seen.Lines) {
 			report.Whole = seen
 		}
+		report.Restless = len(report.Changes) > 0 && !a.telling(report.Changes, true)
+		report.Earlier = withoutRepeats(report.Earlier, report.Changes)
 		report.Passing = passing(a.messages, a.before, seen)
 	}
 	if report.Whole != nil {
@@ -69,6 +73,18 @@ func (a *action) compare(seen *Observation) {
 	}
 	a.messages = nil
 	a.setShown(seen)
+}
+
+// withoutRepeats drops the earlier ticks of a clock that has ticked again since.
+func withoutRepeats(earlier, later []view.Change) []view.Change {
+	shapes := map[bool]map[string]bool{true: {}, false: {}}
+	for _, change := range later {
+		shapes[change.Added][view.Shape(change.Text)] = true
+	}
+	return slices.DeleteFunc(earlier, func(change view.Change) bool {
+		shape := view.Shape(change.Text)
+		return shapes[true][shape] && shapes[false][shape]
+	})
 }
 
 func routeOf(address string) string {
@@ -135,7 +151,7 @@ func (a *action) tellTraffic(settled bool) {
 			failed = append(failed, "failed: "+r.String())
 		case isData && r.failed():
 			failed = append(failed, "failed: "+r.String())
-		case settled && r.took == 0 && (isData || r.kind == "Document"):
+		case settled && r.took == 0 && !r.unread() && (isData || r.kind == "Document"):
 			running = append(running, "running: "+r.String())
 		}
 	}

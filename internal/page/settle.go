@@ -13,8 +13,10 @@ import (
 
 // The bounds on waiting for the outcome of an action.
 const (
-	requestTime  = 5 * time.Second
-	unsureTime   = time.Second
+	requestTime = 5 * time.Second
+	unsureTime  = time.Second
+	// restlessTime leaves room to reply within a second on a page that never rests.
+	restlessTime = 800 * time.Millisecond
 	debounceTime = 500 * time.Millisecond
 	busyTime     = 3 * time.Second
 	// replyTime is kept free of the call's timeout, to observe and reply.
@@ -133,11 +135,14 @@ func (a *action) busyUntil(ctx context.Context, loadTime time.Duration) (end tim
 	}
 	for _, r := range a.traffic.inFlight {
 		if r.started.After(a.began) && r.shapesPage() {
+			limit := loadTime
 			if r.habitual {
-				extend(min(unsureTime-100*time.Millisecond, loadTime))
-			} else {
-				extend(loadTime)
+				limit = min(limit, restlessTime)
 			}
+			if r.silence > 0 {
+				limit = min(limit, r.heard.Add(r.silence).Sub(a.acted))
+			}
+			extend(limit)
 		}
 	}
 	return end
@@ -239,7 +244,7 @@ func (a *action) settle(ctx context.Context) (*Observation, error) {
 		}
 		patience := a.patience(first, seen)
 		if transitioning && !a.opening {
-			patience = max(patience, unsureTime-100*time.Millisecond)
+			patience = max(patience, restlessTime)
 		}
 		end := a.bound(ctx, patience)
 		busy := func() bool { return time.Now().Before(a.busyUntil(ctx, a.loadTime(documents[0]))) }

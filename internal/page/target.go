@@ -60,6 +60,7 @@ var (
 	bareRef = regexp.MustCompile(`^[@(\[]?\s*(?:ref\s*[=:]\s*)?@?e(\d{1,9})\s*[)\]]?$`)
 	// A whole entry copied from an observation, such as `button "Pay" (e4)`.
 	copiedRef   = regexp.MustCompile(`(?:\(e(\d{1,9})\)|\[ref=e(\d{1,9})\])$`)
+	thousands   = regexp.MustCompile(`^\d{1,3},\d{2,3}$`)
 	coordinates = regexp.MustCompile(`^\(?(\d{1,5}(?:\.\d+)?)\s*,\s*(\d{1,5}(?:\.\d+)?)\)?$`)
 )
 
@@ -106,6 +107,11 @@ func about(target string, err error) error {
 // use must send no input that the page can see before it returns such an error.
 func (p *Page) withTarget(ctx context.Context, text string, why purpose, use func(element) error) error {
 	target := ParseTarget(text)
+	if thousands.MatchString(text) {
+		if found, _ := p.search(ctx, Target{Text: text}, why, false); found.Count > 0 && found.Rank < suggestionRank {
+			return api.Errorf(api.Ambiguous, "is both a point and a text on the page. Write text=%s for the text, or put a space after the comma for the point", text)
+		}
+	}
 	start := time.Now()
 	for attempt := 0; ; attempt++ {
 		e, err := p.locate(ctx, target, why, attempt > 0)

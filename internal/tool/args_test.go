@@ -13,7 +13,7 @@ func FuzzArgumentsAreTakenOrExplained(f *testing.F) {
 	f.Fuzz(func(t *testing.T, raw []byte) {
 		for _, tool := range Table {
 			b, err := tool.bind(raw)
-			if (err != nil && !api.Is(err, api.Invalid)) || (err == nil && !(b.timeout >= 0 && b.timeout <= maxTimeout)) { //nolint:staticcheck // NaN must fail
+			if (err != nil && !api.Is(err, api.Invalid)) || (err == nil && !(b.timeout >= 0 && b.timeout <= maxTimeout)) {
 				t.Errorf("%s: %+v, %v", tool.Name, b, err)
 			}
 		}

@@ -154,7 +154,8 @@ func firstPart(lines []Line, room Budget) []bool {
 	if len(room.Fit(Texts(lines[:next]))) == next {
 		next = 0
 	}
-	for i := next; i < len(lines) && (chosen[i] || choose(i)); i++ {
+	for next < len(lines) && (chosen[next] || choose(next)) {
+		next++
 	}
 	return chosen
 }

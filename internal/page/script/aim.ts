@@ -144,7 +144,10 @@ export function reachesWidget(target: Target, hit: Element | null): boolean {
 }
 
 export function aim(target: Target): Aim {
-  const labels = target.el instanceof HTMLInputElement && target.face === target.el && /^(checkbox|radio|switch|file)$/.test(target.role) ? labelsOf(target.el) : [];
+  const labels =
+    target.el instanceof HTMLInputElement && target.face === target.el && /^(checkbox|radio|switch|file)$/.test(target.role)
+      ? labelsOf(target.el)
+      : [];
   for (const el of [target.face, ...labels]) {
     const found = scrollUntil(el, () => pointsOn(el).find((point) => reachesWidget(target, elementAt(point.x, point.y))));
     if (found) return found;

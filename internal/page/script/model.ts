@@ -34,6 +34,7 @@ const plain = new Map<number, { el: Element; witness: Element; text: string | nu
 export function look(): Tree {
   const next = walkPage();
   for (const control of next.controls) nameControl(control, next);
+  next.controls = next.controls.filter((control) => control.node.control === control);
   const previous = controls;
   const previousRows = rows;
   rows = identify(next);

@@ -50,7 +50,11 @@ function fromLabels(labels: Iterable<Element>, control: Control, tree: Tree): st
     const seen = node ? squash(content(node)) : "";
     parts.push(seen || attribute(label, "aria-label") || unseenText(label));
     control.sources.push(label);
-    if (node && seen && node.tag === "label" && !below(node, (at) => !!at.control && at.control !== control)) node.spoken = true;
+    // A label that passes its clicks on is no control of its own.
+    const passesOn = node?.control?.role === "clickable" && node.controls === 0 && node !== control.node;
+    if (node && passesOn) node.control = null;
+    if (node && seen && (passesOn || node.tag === "label") && !below(node, (at) => !!at.control && at.control !== control))
+      node.spoken = true;
   }
   return squash(parts.join(" "));
 }
@@ -94,7 +98,7 @@ function iconHint(el: Element): string {
       /(?:^|\s)(?:fa|bi|mdi|ti|ri|lucide|glyphicon|[a-z]*-?icon)[-_]+(?!solid|regular|light|brands|fw|lg|large|sm|\dx|btn|button|only|wrap)([a-z][\w-]*)/.exec(
         classes,
       ) ??
-      /(?:^|\s)([a-z][a-z-]*)[-_](?:icon|btn|button)(?:\s|$)/.exec(classes) ??
+      /(?:^|\s)([a-z][a-z-]{2,})[-_](?:icon|btn|button)(?:\s|$)/.exec(classes) ??
       /^(\w+)Icon$/.exec(part.getAttribute("data-testid") ?? "") ??
       /^([\w-]+)$/.exec(part.getAttribute("data-icon") ?? "") ??
       (part.localName === "use"

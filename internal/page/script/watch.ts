@@ -7,6 +7,7 @@ import { visibleText } from "./walk";
 const maxTouched = 300;
 const maxMessages = 30;
 const maxMessageText = 300;
+const choices = "[role=listbox],[role=menu]";
 const liveRegion = "[role=alert],[role=status],[aria-live],output";
 
 /** Elements changed since the last walk. Null stands for too many to track. */
@@ -47,6 +48,7 @@ function record(records: MutationRecord[]): void {
 /** Keeps short texts as they appear, because they may be gone by the next walk. */
 function listenTo(el: Element): void {
   if (el.childElementCount > 8 || (el instanceof HTMLElement && el.isContentEditable)) return;
+  if (el.closest(choices) || el.querySelector(choices)) return;
   const length = el.textContent?.length ?? 0;
   const text = length > 0 && length <= maxMessageText ? visibleText(el) : "";
   if (text) messages.add(text);
