@@ -8,18 +8,21 @@ import (
 func TestClickFindsItsWay(t *testing.T) {
 	const button = `<button onclick="record('hit', event.isTrusted)"`
 	for name, html := range map[string]string{
-		"below the fold":     `<div style="height:5000px"></div>` + button + `>Go</button><div style="height:5000px"></div>`,
-		"under a sticky bar": `<div style="position:fixed;top:0;left:0;right:0;height:60%;background:#ddd" onclick="record('bar')"></div><div style="height:300px"></div><div style="height:2000px"></div>` + button + `>Go</button><div style="height:2000px"></div>`,
-		"half covered":       button + ` style="width:400px">Go</button><div style="position:absolute;left:0;top:0;width:300px;height:50px" onclick="record('cover')"></div>`,
-		"wrapped link":       `<p style="width:200px;line-height:4" onclick="event.target == this && record('gap')">wwwwwwwwwwwww <a href="#" aria-label=Go onclick="record('hit', event.isTrusted)">Go<br>Go</a></p>`,
-		"in a pane":          `<div style="height:80px;overflow:auto;scroll-behavior:smooth"><div style="height:900px"></div>` + button + `>Go</button></div>`,
-		"rotated":            button + ` style="margin:99px;width:200px;transform:rotate(45deg)">Go</button>`,
-		"sliding in":         `<style>@keyframes in{from{transform:translateX(900px)}}</style>` + button + ` style="animation:in .6s">Go</button>`,
-		"moved by script":    button + ` id=b style="position:relative">Go</button><script>let x=600;(function move(){b.style.left=(x-=20)+"px";x>0&&requestAnimationFrame(move)})()</script>`,
-		"enabled late":       button + ` id=b disabled>Go</button><script>setTimeout(() => b.disabled = false, 600)</script>`,
-		"uncovered late":     button + `>Go</button><div id=c style="position:fixed;inset:0" onclick="record('cover')"></div><script>setTimeout(() => c.remove(), 600)</script>`,
-		"appearing late":     `Wait<script>setTimeout(() => document.body.innerHTML = "<button onclick='record(\"hit\", event.isTrusted)'>Go</button>", 400)</script>`,
-		"card with a button": `<div aria-label=Go style="cursor:pointer;width:200px;padding:20px;text-align:center" onclick="record(event.target == this ? 'hit' : 'inner', event.isTrusted)"><button>Delete</button> x</div>`,
+		"below the fold":       `<div style="height:5000px"></div>` + button + `>Go</button><div style="height:5000px"></div>`,
+		"under a sticky bar":   `<div style="position:fixed;top:0;left:0;right:0;height:60%;background:#ddd" onclick="record('bar')"></div><div style="height:300px"></div><div style="height:2000px"></div>` + button + `>Go</button><div style="height:2000px"></div>`,
+		"half covered":         button + ` style="width:400px">Go</button><div style="position:absolute;left:0;top:0;width:300px;height:50px" onclick="record('cover')"></div>`,
+		"wrapped link":         `<p style="width:200px;line-height:4" onclick="event.target == this && record('gap')">wwwwwwwwwwwww <a href="#" aria-label=Go onclick="record('hit', event.isTrusted)">Go<br>Go</a></p>`,
+		"in a pane":            `<div style="height:80px;overflow:auto;scroll-behavior:smooth"><div style="height:900px"></div>` + button + `>Go</button></div>`,
+		"rotated":              button + ` style="margin:99px;width:200px;transform:rotate(45deg)">Go</button>`,
+		"sliding in":           `<style>@keyframes in{from{transform:translateX(900px)}}</style>` + button + ` style="animation:in .6s">Go</button>`,
+		"moved by script":      button + ` id=b style="position:relative">Go</button><script>let x=600;(function move(){b.style.left=(x-=20)+"px";x>0&&requestAnimationFrame(move)})()</script>`,
+		"enabled late":         button + ` id=b disabled>Go</button><script>setTimeout(() => b.disabled = false, 600)</script>`,
+		"uncovered late":       button + `>Go</button><div id=c style="position:fixed;inset:0" onclick="record('cover')"></div><script>setTimeout(() => c.remove(), 600)</script>`,
+		"appearing late":       `Wait<script>setTimeout(() => document.body.innerHTML = "<button onclick='record(\"hit\", event.isTrusted)'>Go</button>", 400)</script>`,
+		"row with an icon":     `<div style="cursor:pointer;width:300px;display:flex" onclick="record(event.target.id || 'hit', event.isTrusted)"><div style="width:120px">Go</div><div id=bin style="width:60px">🗑</div><div>Paid</div></div>`,
+		"image map":            `<div style="height:2000px"></div><img usemap=#m width=300 height=99 src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>"><map name=m><area shape=circle coords="40,40,20" href=# alt=Go onclick="record('hit', event.isTrusted)"><area shape=default href=# alt=Rest onclick="record('rest')"></map>`,
+		"bare text by a radio": `Pick <input type=radio onclick="record('other')">Stop <input type=radio onclick="record('hit', event.isTrusted)">Go`,
+		"card with a button":   `<div aria-label=Go style="cursor:pointer;width:200px;padding:20px;text-align:center" onclick="record(event.target == this ? 'hit' : 'inner', event.isTrusted)"><button>Delete</button> x</div>`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			a, s, _ := visit(t, html)
@@ -88,7 +91,7 @@ func TestFormHoldsWhatWasGiven(t *testing.T) {
 
 func TestWrongValueIsNeverSubmitted(t *testing.T) {
 	a, s, _ := visit(t, `<form method=post action=/submit><input aria-label=Short maxlength=3><input aria-label=Whole oninput="value=value.replace('.','')">
-		<input aria-label=Locked readonly><input aria-label=Age type=number><input aria-label=Day type=date><input aria-label=Level type=range step=10>
+		<input aria-label=Capped onblur="value=Math.min(value, 10)"><input aria-label=Locked readonly><input aria-label=Age type=number><input aria-label=Day type=date><input aria-label=Level type=range step=10>
 		<input aria-label=Thief onfocus="other.focus()"><input id=other aria-label=Other oninput="record('stolen')">
 		<select aria-label=Size><option>Small<option disabled>Gone</select><label><input type=checkbox onclick="return false">Stuck</label>
 		<input name=phone aria-label=Phone oninput="value=value.replace(/^(\d{3})(\d+)/, '($1) $2')"><button>Send</button></form>`)
@@ -99,6 +102,8 @@ func TestWrongValueIsNeverSubmitted(t *testing.T) {
 		{do("fill", "Short", "abcdef"), `it holds: "abc"`},
 		{do("fill", "Whole", "1.5"), `it holds: "15"`},
 		{do("fill", "Short", "a\nb"), "line break"},
+		{do("fill", "Capped", "77"), `it holds: "10"`},
+		{do("select", "Send", "x"), "not a list"},
 		{do("fill", "Locked", "x"), "read-only"},
 		{do("fill", "Age", "old"), "rejected"},
 		{do("fill", "Day", "03/04/2027"), "YYYY-MM-DD"},
@@ -114,6 +119,15 @@ func TestWrongValueIsNeverSubmitted(t *testing.T) {
 	s.recorded()
 	a.act(step{"do": "fill", "target": "Phone", "value": "5551234", "submit": true}).has("reformatted", "(555) 1234")
 	s.recorded("phone=%28555%29+1234")
+}
+
+func TestSelectInAListWithoutRoles(t *testing.T) {
+	a, s, _ := visit(t, `<form><div><input aria-label=Name oninput="record('typed')"></div><p>Peru</p>
+		<div><div id=shown onclick="list.hidden = false">Country</div><ul id=list hidden onclick="record(shown.textContent = event.target.textContent); hidden = true"><li>Brazil<li>Peru</ul></div></form>`)
+	a.refused(do("select", "Country", "Chile")).has(`"Brazil" "Peru"`)
+	a.open("reload")
+	a.act(do("select", "Country", "Peru"))
+	s.recorded("Peru")
 }
 
 func TestKeys(t *testing.T) {
@@ -144,6 +158,9 @@ func TestScroll(t *testing.T) {
 	a.act(do("scroll", "e1", "bottom")).has("to the end", "last")
 	equal(t, a.eval("pane.scrollTop"), "4600")
 	s.recorded()
+
+	a.eval(`pane.onscroll = () => setTimeout(() => pane.append(Object.assign(document.createElement("p"), {textContent: "loaded"})), 150); pane.scrollTop = 0; await new Promise((done) => setTimeout(done, 300)); pane.lastChild.remove()`)
+	a.act(do("scroll", "e1", "bottom")).has("loaded")
 
 	a, _, _ = visit(t, `<div style="height:3000px"></div><h2>Far</h2><div style="height:3000px"></div>`)
 	a.act(do("scroll", "Far")).has("## Far")

@@ -5,7 +5,6 @@ package test
 import (
 	"encoding/json"
 	"fmt"
-	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -35,15 +34,10 @@ func alive(pid int) bool {
 
 // loginSite sets a session cookie, and records the cookies of each visit to /me.
 func loginSite(t *testing.T) *site {
-	var s *site
-	s = serve(t, pages{
+	return serve(t, pages{
 		"/login": `<script>document.cookie = "login=ada"; localStorage.kept = "stored"</script>In`,
-		"/me": func(w http.ResponseWriter, r *http.Request) {
-			s.add("cookie:" + r.Header.Get("Cookie"))
-			fmt.Fprint(w, prelude, `<meta name=viewport content="width=device-width"><button onclick="record('hit')">Go</button>`)
-		},
+		"/me":    `<script src=/cookies></script><meta name=viewport content="width=device-width"><button onclick="record('hit')">Go</button>`,
 	})
-	return s
 }
 
 func TestTenClientsGetOneDaemonAndOneBrowser(t *testing.T) {

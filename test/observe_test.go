@@ -49,7 +49,7 @@ func TestUnseenTextIsLeftOut(t *testing.T) {
 		<div style="height:0;overflow:hidden"><p style="position:absolute">seen3</p></div>
 		<div style="position:relative;height:40px"><div style="position:absolute;inset:0;background:#000"></div><p style="position:relative;color:#fff">seen4</p></div>
 		<p style="background:linear-gradient(red,blue);background-clip:text;color:transparent">seen5</p>
-		<p aria-hidden=true>seen6</p><div style="display:contents">seen7</div>
+		<div style="height:20px;line-height:20px;overflow:hidden">seen<br>unseen</div><p aria-hidden=true>seen6</p><div style="display:contents">seen7</div>
 		<p style="margin-top:3000px">seen8</p><p class=reveal>seen9</p><div style="content-visibility:auto"><p>seen10</p></div>`)
 	for _, r := range []reply{shown, a.call("read", args{}), a.call("read", args{"format": "text"}), a.call("read", args{"format": "html"})} {
 		r.lacks("unseen").has("seen1", "seen2", "seen3", "seen4", "seen5", "seen6", "seen7", "seen8", "seen9", "seen10")
@@ -155,6 +155,12 @@ func TestRead(t *testing.T) {
 	a.call("read", args{}).has("# Title", "[this **page**](http://127.0.0.1:", "| A | B |", "| 1 | 2 |", "a\n  b").lacks("unseen")
 	a.call("read", args{"format": "text"}).has("See this page.", "a\n  b").lacks("(e1)", "http://127.0.0.1:1/x")
 	a.call("read", args{"format": "html", "target": "css=#t"}).has(`<table id="t">`, "<td>2</td>").lacks("Title")
+}
+
+func TestPricesReadAsDrawn(t *testing.T) {
+	a, _, shown := visit(t, `<p><del>$40</del> <span style="text-decoration:line-through">30 €</span> $19<sup>99</sup> <i style="margin-right:9px">12</i><i>34</i>`)
+	shown.has("~~$40~~ ~~30 €~~ $19^99 12 34")
+	a.call("read", args{}).has("~~$40~~ ~~30 €~~ $19^99 *12* *34*")
 }
 
 func TestHostilePage(t *testing.T) {

@@ -33,6 +33,7 @@ func TestRefs(t *testing.T) {
 		"outer row":            {`<ul><li><h2 id=n>Order A</h2><ul><li><b>Mug</b><button>Drop</button></ul></ul>`, "Mug", `n.textContent = "Order B"`, "", "something else"},
 		"dialog reused":        {`<dialog open><b id=n>Delete Ada?</b><button>OK</button></dialog>`, `"OK`, `n.textContent = "Delete Bob?"`, "", "something else"},
 		"route to another":     {`<h1 id=n>Ada</h1><button>Delete</button>`, "Delete", `history.pushState(0, "", "/bob"); n.textContent = "Bob"`, "", "something else"},
+		"query to another":     {`<h1 id=n>Ada</h1><button>Delete</button>`, "Delete", `history.pushState(0, "", "?bob"); n.textContent = "Bob"`, "", "something else"},
 		"status beside button": {`<div><b>x</b><button>Save</button><span id=n>Idle</span></div>`, "Save", `n.textContent = "Saved"`, "x", ""},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -66,6 +66,9 @@ func (s *site) serveCommon(w http.ResponseWriter, r *http.Request) {
 	case "/record":
 		body, _ := io.ReadAll(r.Body)
 		s.add(string(body))
+	case "/cookies":
+		w.Header().Set("Cache-Control", "no-store")
+		s.add("cookie:" + r.Header.Get("Cookie"))
 	case "/submit":
 		_ = r.ParseForm()
 		s.add(r.PostForm.Encode())

@@ -21,8 +21,14 @@ func (a *action) choose(ctx context.Context, step Step) error {
 		if state.Kind == "select" {
 			return a.setValue(ctx, filled{element: e, target: step.Target, before: state}, "selectOptions", step.Values)
 		}
+		if state.Submits || state.Role == "link" {
+			return api.Errorf(api.Invalid, "is a link or a form's button, not a list. Name the list, or use click")
+		}
 		if widget = e; state.Expanded {
 			return nil
+		}
+		if err := e.doc.run(ctx, "noteClosed"); err != nil {
+			return err
 		}
 		return a.clickOn(ctx, Step{Do: "click"}, e)
 	})

@@ -12,6 +12,7 @@ import (
 
 	"jumpseat/internal/api"
 	"jumpseat/internal/cdp"
+	"jumpseat/internal/view"
 )
 
 // frame is a place for documents: the tab itself, or an iframe.
@@ -94,6 +95,8 @@ func (p *Page) handleFrame(s *cdp.Session, method string, event frameEvent) {
 	case cdppage.FrameRequestedNavigation.Method:
 		if isMain && event.Disposition == "currentTab" && strings.HasPrefix(event.URL, "http") {
 			p.requested = time.Now()
+		} else if strings.HasPrefix(event.URL, "mailto:") || strings.HasPrefix(event.URL, "tel:") {
+			p.tell(Note{"That link is for another program, and opens no page.", []string{view.Printable(view.Shorten(event.URL, maxKeptURL))}})
 		}
 	case cdppage.FrameStartedNavigating.Method:
 		if isMain && !strings.Contains(strings.ToLower(event.NavigationType), "samedocument") {

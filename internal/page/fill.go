@@ -23,15 +23,17 @@ var errLineBreak = api.Errorf(api.Invalid, "holds one line, and the value has a 
 
 // field is the script's account of an element that takes a value.
 type field struct {
-	Kind      string `json:"kind"`
-	Role      string `json:"role"`
-	Value     string `json:"value"`
-	Secret    bool   `json:"secret"`
-	Checked   *bool  `json:"checked"`
-	Focused   bool   `json:"focused"`
-	Expanded  bool   `json:"expanded"`
-	ReadOnly  bool   `json:"readOnly"`
-	HasDialog bool   `json:"hasDialog"`
+	Kind     string `json:"kind"`
+	Role     string `json:"role"`
+	Value    string `json:"value"`
+	Secret   bool   `json:"secret"`
+	Checked  *bool  `json:"checked"`
+	Focused  bool   `json:"focused"`
+	Expanded bool   `json:"expanded"`
+	ReadOnly bool   `json:"readOnly"`
+	// Submits marks a button that would send its form.
+	Submits   bool `json:"submits"`
+	HasDialog bool `json:"hasDialog"`
 }
 
 func (f field) takesText() bool { return f.Kind == "line" || f.Kind == "text" || f.Kind == "editor" }
@@ -256,7 +258,11 @@ func (f filled) judge(got string) (*Note, error) {
 	}
 	// Typed keys may rightly end up elsewhere, as in the boxes of a one-time code.
 	if f.appended && f.before.Kind != "editor" && got != f.before.Value || !f.appended && !f.before.Secret && f.before.Kind == "line" && sameButForFormat(got, f.want) {
-		message := api.AsError(about(f.target, api.Errorf(api.Rejected, "was reformatted by the page"))).Message
+		outcome := "was reformatted by the page"
+		if f.appended {
+			outcome = "holds only some of the keys, or holds them reformatted"
+		}
+		message := api.AsError(about(f.target, api.Errorf(api.Rejected, "%s", outcome))).Message
 		return &Note{message, evidence}, nil
 	}
 	return nil, about(f.target, api.Errorf(api.Rejected, "does not hold the value that was given: the page changed or rejected it").With(evidence...))

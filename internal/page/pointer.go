@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -109,7 +110,14 @@ func (a *action) deliver(ctx context.Context, e element, last inputReply, patien
 }
 
 func (a *action) click(ctx context.Context, step Step) error {
-	return a.withTarget(ctx, step.Target, forPressing, func(e element) error { return a.clickOn(ctx, step, e) })
+	return a.withTarget(ctx, step.Target, forPressing, func(e element) error {
+		if len(a.fills) > 0 {
+			if err := cmp.Or(e.doc.run(ctx, "focusButton", e.id), a.checkFills(ctx)); err != nil {
+				return err
+			}
+		}
+		return a.clickOn(ctx, step, e)
+	})
 }
 
 func (a *action) clickOn(ctx context.Context, step Step, e element) error {

@@ -26,6 +26,8 @@ type Report struct {
 	Changes []view.Change
 	// Restless is set when the changes are only numbers that were changing before.
 	Restless bool
+	// Restyled is set when the document changed at all, if only in its attributes.
+	Restyled bool
 	// Passing holds messages that came and went.
 	Passing []string
 	// InView is what scrolling brought on screen.
@@ -69,10 +71,19 @@ func (a *action) compare(seen *Observation) {
 	if report.Whole != nil {
 		report.Earlier, report.Changes = nil, nil
 	} else if report.scrolled {
-		report.InView = slices.DeleteFunc(slices.Clone(seen.Lines), func(line view.Line) bool { return line.Place == view.Elsewhere })
+		report.InView = []view.Line{}
+		for _, change := range view.Diff(onScreen(a.before), onScreen(seen)) {
+			if change.Added {
+				report.InView = append(report.InView, change.Line)
+			}
+		}
 	}
 	a.messages = nil
 	a.setShown(seen)
+}
+
+func onScreen(seen *Observation) []view.Line {
+	return slices.DeleteFunc(slices.Clone(seen.Lines), func(line view.Line) bool { return line.Place == view.Elsewhere })
 }
 
 // withoutRepeats drops the earlier ticks of a clock that has ticked again since.

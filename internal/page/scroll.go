@@ -145,7 +145,7 @@ func (a *action) turnWheel(ctx context.Context, e element, d distance) error {
 		return api.Errorf(api.Rejected, "The wheel was turned, but the page held the scrolling back. Close what covers it, or name the pane as target.")
 	case math.Abs(delta) >= p.Room:
 		// The end of a list is where more gets loaded.
-		a.patient = delta != 0
+		a.patient, a.typed = delta != 0, true
 		a.Tell(Note{Text: fmt.Sprintf("Scrolled %d px, to the end. Room: %s.", end.Moved, cmp.Or(end.Room, "none"))})
 	default:
 		a.Tell(Note{Text: fmt.Sprintf("Scrolled %d px. Room: %s.", end.Moved, end.Room)})

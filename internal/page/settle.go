@@ -36,7 +36,7 @@ type action struct {
 	before *Observation
 	// acted is when the last input was sent, and zero if none was.
 	acted time.Time
-	// patient is set when the last step deserves a wait for a late result; typed, even if something has changed.
+	// patient is set when the last step deserves a wait for a late result; typed, even if it had an echo at once.
 	patient, typed bool
 	// opening is set when the call itself navigates.
 	opening bool
@@ -188,6 +188,9 @@ func (a *action) rest(ctx context.Context, documents []*document) (transitioning
 			err := eachDocument(ctx, documents, func(ctx context.Context, d *document) error {
 				state, err := call[documentState](ctx, d, "drain")
 				d.probe.current = d.probe.current && !state.Grew
+				if d == main {
+					a.report.Restyled = state.Changed
+				}
 				if state.Transitioning {
 					moving.Store(true)
 				}

@@ -88,10 +88,10 @@ func ParseTarget(text string) Target {
 	return Target{Text: text}
 }
 
-// about makes a sentence of a refusal, whose message says what is wrong with a target.
+// about makes a sentence of a refusal that only says what is wrong with a target, and so has no full stop.
 func about(target string, err error) error {
 	refusal, ok := errors.AsType[*api.Error](err)
-	if !ok || refusal.Code == api.Gone || refusal.Message == "" || refusal.Message[0] < 'a' {
+	if !ok || refusal.Code == api.Gone || strings.HasSuffix(refusal.Message, ".") {
 		return err
 	}
 	subject := strconv.Quote(target)
@@ -161,6 +161,8 @@ func (p *Page) locate(ctx context.Context, target Target, why purpose, again boo
 	switch {
 	case err != nil:
 		return element{}, err
+	case found.Count == 0 && found.Hidden:
+		return element{}, api.Errorf(api.NotFound, "matches nothing that shows, only a hidden control. Hover over its row, or open its menu or tab, first")
 	case found.Count == 0:
 		return element{}, api.Errorf(api.NotFound, "matches nothing on the page%s. Look with browser_snapshot and find, then use a ref", selectorHint(target))
 	case found.Rank >= suggestionRank && target.CSS != "":
@@ -204,6 +206,7 @@ func (p *Page) byKey(key string) (element, error) {
 type matches struct {
 	Rank     float64 `json:"rank"`
 	Count    int     `json:"count"`
+	Hidden   bool    `json:"hidden"`
 	SameLink bool    `json:"sameLink"`
 	Matches  []struct {
 		ID   int    `json:"id"`
@@ -231,6 +234,7 @@ func (p *Page) search(ctx context.Context, target Target, why purpose, again boo
 	})
 	for _, d := range documents {
 		found := results[d]
+		best.Hidden = best.Hidden || found.Hidden
 		if found.Count == 0 || (best.Count > 0 && found.Rank > best.Rank) {
 			continue
 		}

@@ -47,6 +47,9 @@ func (a *action) upload(ctx context.Context, step Step) error {
 			}
 			return a.giveFiles(ctx, e.doc.session, described.BackendNodeID, multiple, step.Values)
 		}
+		if state.Submits {
+			return api.Errorf(api.Invalid, "would send its form, and takes no file. Name the file input, then click this")
+		}
 		// Many pages take every drag just to ignore it, so a picker is the surer way and comes first.
 		a.takeChooser()
 		if err := a.clickOn(ctx, step, e); err != nil {
@@ -55,7 +58,7 @@ func (a *action) upload(ctx context.Context, step Step) error {
 		a.until(ctx, time.Now().Add(unsureTime), func() bool { return a.chooser != nil })
 		chooser := a.takeChooser()
 		if chooser == nil {
-			if dropped, err := a.dropFiles(ctx, e, step.Values); dropped || err != nil {
+			if dropped, err := a.dropFiles(ctx, e, step.Values); dropped {
 				return err
 			}
 			return api.Errorf(api.Rejected, "was clicked, but asked for no file and takes no drop. Name the file input, or the button that opens it")

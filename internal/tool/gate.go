@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -48,6 +49,12 @@ func (g *Gate) Call(ctx context.Context, client api.Client, name string, args js
 }
 
 func (c *call) run(ctx context.Context, name string, args json.RawMessage) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			debug.PrintStack()
+			err = fmt.Errorf("a fault in Jumpseat (%v), traced in daemon.stderr in its home", cause)
+		}
+	}()
 	t := Lookup(name)
 	if t == nil {
 		return api.Errorf(api.Invalid, "There is no tool %q.", name)
@@ -77,9 +84,9 @@ func explain(err error, timeout seconds) error {
 		return nil
 	case isKnown && known.Code == api.Gone && strings.HasPrefix(known.Message, "the tab"):
 		return api.Errorf(api.Gone, "The call ended because %s.", known.Message)
-	case isKnown && known.Code == api.Gone && known.Message == strings.ToLower(known.Message[:1])+known.Message[1:]:
+	case isKnown && known.Code == api.Gone && !strings.HasSuffix(known.Message, "."):
 		return api.Errorf(api.Gone, "The call ended because %s.%s", known.Message, reopens)
-	case isKnown && known.Message[0] >= 'a' && (known.Code == api.Internal || strings.HasPrefix(known.Message, "is ")):
+	case isKnown && known.Code == api.Internal && !strings.HasSuffix(known.Message, "."):
 		return &api.Error{Code: known.Code, Message: "The page " + known.Message + ".", Evidence: known.Evidence}
 	case isKnown:
 		return known

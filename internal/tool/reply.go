@@ -153,7 +153,7 @@ func (r *reply) renderChanges(budget view.Budget) (lines, summary []string) {
 		lines = append(lines, "came and went: "+message)
 	}
 	if len(report.InView) > 0 {
-		lines = append(append(lines, "now in view:"), budget.AtMost(changesBudget).Fit(view.Texts(report.InView))...)
+		lines = append(append(lines, "came into view:"), budget.AtMost(changesBudget).Fit(view.Texts(report.InView))...)
 	}
 	switch {
 	case left > 0:
@@ -163,6 +163,8 @@ func (r *reply) renderChanges(budget view.Budget) (lines, summary []string) {
 	case len(report.Changes)+len(report.Passing) > 0 || report.InView != nil || r.quiet || r.failure != nil:
 	case len(r.notes) > 0:
 		summary = append(summary, "Nothing changed in the page's text or controls.")
+	case report.Restyled:
+		summary = append(summary, "Done, but nothing changed in the page's text or controls, only in its styling. A screenshot would show it.")
 	default:
 		summary = append(summary, "Done, but nothing changed in the page's text or controls.")
 	}

@@ -69,9 +69,12 @@ func Diff(before, after []Line) []Change {
 // ShowChanges writes changes within a budget, and says how many lines it left out.
 // What went is shown briefly, and not at all when its controls are in a line that came.
 func ShowChanges(changes []Change, budget Budget) (lines []string, left int) {
-	stillThere := map[string]bool{}
+	stillThere, went, came := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, change := range changes {
-		if change.Added {
+		if !change.Added {
+			went[change.Text] = true
+		} else {
+			came[change.Text] = true
 			for _, key := range Keys(change.Text) {
 				stillThere[key] = true
 			}
@@ -82,9 +85,12 @@ func ShowChanges(changes []Change, budget Budget) (lines []string, left int) {
 	removed := 0
 	for _, change := range changes {
 		line := "+ " + Shorten(change.Text, budget.chars/2)
+		if change.Added && went[change.Text] {
+			line += " (moved)"
+		}
 		if !change.Added {
 			keys := Keys(change.Text)
-			if len(keys) > 0 && !slices.ContainsFunc(keys, func(key string) bool { return !stillThere[key] }) {
+			if came[change.Text] || len(keys) > 0 && !slices.ContainsFunc(keys, func(key string) bool { return !stillThere[key] }) {
 				continue
 			}
 			if removed++; removed > maxRemovedLines {

@@ -1,6 +1,7 @@
 // Finding a point at which real input will hit an element.
 
 import { closest, elementAt, holds, labelsOf, nextFrame, parentOf } from "./dom";
+import { boxOfArea, imageOf } from "./maps";
 import { current, describe, type Target } from "./model";
 import { Refusal } from "./refusal";
 import { controlRoles, roleOf } from "./roles";
@@ -45,6 +46,7 @@ export function reaches(target: Target, hit: Element | null): boolean {
 }
 
 function boxesOf(el: Element): DOMRect[] {
+  if (el instanceof HTMLAreaElement) return boxOfArea(el);
   const own = [...el.getClientRects()].filter((box) => box.width > 0 && box.height > 0);
   if (own.length > 0) return own;
   // An element without a box of its own is hit through what it holds.
@@ -53,9 +55,23 @@ function boxesOf(el: Element): DOMRect[] {
   return [...range.getClientRects()].filter((box) => box.width > 0 && box.height > 0);
 }
 
+function firstWordBoxes(el: Element): DOMRect[] {
+  const texts = document.createTreeWalker(el, NodeFilter.SHOW_TEXT);
+  const range = document.createRange();
+  for (let text = texts.nextNode(); text; text = texts.nextNode()) {
+    range.selectNodeContents(text);
+    if (/[\p{L}\p{N}]/u.test(text.nodeValue ?? "") && range.getClientRects().length > 0) return [...range.getClientRects()];
+  }
+  return [];
+}
+
 export function pointsOn(el: Element): Point[] {
+  return pointsIn(boxesOf(el));
+}
+
+function pointsIn(boxes: DOMRect[]): Point[] {
   const points: Point[] = [];
-  for (const box of boxesOf(el).slice(0, 8)) {
+  for (const box of boxes.slice(0, 8)) {
     const area = meet(box, viewport());
     if (area.right - area.left < 1 || area.bottom - area.top < 1) continue;
     for (const spot of spots)
@@ -122,7 +138,7 @@ export function unreachable(el: Element): Refusal {
     );
   const hit = elementAt(point.x, point.y);
   if (hit && holds(hit, el) && getComputedStyle(el).pointerEvents === "none" && !current().modal)
-    return new Refusal("blocked", "ignores the pointer (pointer-events: none)");
+    return new Refusal("blocked", "ignores the pointer, as a disabled control does. Do first what enables it");
   return covered(hit);
 }
 
@@ -149,7 +165,11 @@ export function aim(target: Target): Aim {
       ? labelsOf(target.el)
       : [];
   for (const el of [target.face, ...labels]) {
-    const found = scrollUntil(el, () => pointsOn(el).find((point) => reachesWidget(target, elementAt(point.x, point.y))));
+    // The middle of a row may hold an icon that a delegated listener treats as a button, so its first words are tried first.
+    const points = () => [...(target.role === "clickable" ? pointsIn(firstWordBoxes(el)).slice(0, 1) : []), ...pointsOn(el)];
+    const found = scrollUntil(el instanceof HTMLAreaElement ? (imageOf(el) ?? el) : el, () =>
+      points().find((point) => reachesWidget(target, elementAt(point.x, point.y))),
+    );
     if (found) return found;
   }
   throw unreachable(target.face);

@@ -25,6 +25,7 @@ export interface Field {
   readOnly: boolean;
   /** It comes with a calendar or a like pop-up. */
   hasDialog: boolean;
+  submits: boolean;
 }
 
 const maxListed = 30;
@@ -54,6 +55,10 @@ export function fieldOf(target: Target): Target {
   return el ? { ...target, el } : target;
 }
 
+export function submits(el: Element): boolean {
+  return (el instanceof HTMLButtonElement || el instanceof HTMLInputElement) && el.type === "submit" && el.form !== null;
+}
+
 export function inspectField(target: Target): Field {
   const { el, role } = fieldOf(target);
   const checked = checkedState(el);
@@ -66,6 +71,7 @@ export function inspectField(target: Target): Field {
     focused: holds(el, focused()),
     expanded: el.ariaExpanded === "true" || el.role === "listbox",
     readOnly: isReadOnly(el),
+    submits: submits(el) && !el.ariaHasPopup && !el.ariaExpanded,
     hasDialog: el.ariaHasPopup === "dialog",
   };
 }

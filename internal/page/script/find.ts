@@ -17,6 +17,8 @@ export interface Matches {
   matches: { id: number; line: string }[];
   /** All matches are links to one address. */
   sameLink: boolean;
+  /** Nothing matches, but hidden text would. */
+  hidden: boolean;
 }
 
 const suggestion = 100;
@@ -51,18 +53,40 @@ function closeness(text: string, wanted: string, folded: string): number {
   return joined.test(own[at - 1] ?? "") || joined.test(own[at + bare.length] ?? "") ? 4 : 3;
 }
 
-/** The one suitable control that a text stands beside, as an unconnected label does. */
+/** The one suitable control that a text stands beside, as an unconnected label does. One that has a label of its own is not meant. */
 function labelled(node: Seen, purpose: Purpose): Seen | null {
+  if (above(node, (at) => at.control !== null && at.control.role !== "scrollable")) return null;
+  const fits = (each: Seen) => each.control !== null && suits(each.control, purpose);
+  const isFree = ({ control }: Seen) => !control?.name || control.name === control.el.getAttribute("placeholder");
   for (let at: Seen | null = node; at && at.size <= node.size + 80; at = at.parent) {
-    const fits = (each: Seen) => each.control !== null && suits(each.control, purpose);
-    const first = fits(at) ? at : below(at, fits);
+    const first = below(at, fits);
     if (!first) continue;
-    if (!below(at, (each) => each !== first && fits(each))) return first;
+    if (!below(at, (each) => each !== first && fits(each))) return isFree(first) ? first : null;
     break;
   }
-  const siblings = node.parent?.children.filter((child) => typeof child !== "string" || child.trim()) ?? [];
-  const next = siblings[siblings.indexOf(node) + 1];
-  return typeof next === "object" && next.control && !next.control.name && suits(next.control, purpose) ? next : null;
+  const next = neighbour(node, 1);
+  return typeof next === "object" && fits(next) && isFree(next) ? next : null;
+}
+
+function neighbour(node: Seen, direction: 1 | -1): Seen | string | undefined {
+  const siblings = node.parent?.children ?? [];
+  let at = siblings.indexOf(node) + direction;
+  while (typeof siblings[at] === "string" && (siblings[at] as string).trim() === "") at += direction;
+  return siblings[at];
+}
+
+/** The bare text that stands for the name of a control without one: after a box to tick, before a field. */
+function bareLabel({ node, role, name }: Control): string {
+  if (name || !(toggleRoles.has(role) || fieldRoles.has(role))) return "";
+  const text = neighbour(node, toggleRoles.has(role) ? 1 : -1);
+  return typeof text === "string" ? text.trim() : "";
+}
+
+/** What showed before a list was opened. Options without a role are known by being new. */
+let beforeOpening = new Map<Element, Seen>();
+
+export function noteClosed(): void {
+  beforeOpening = current().nodes;
 }
 
 function byWording(tree: Tree, wording: string, purpose: Purpose): [Element, number][] {
@@ -82,7 +106,7 @@ function byWording(tree: Tree, wording: string, purpose: Purpose): [Element, num
     const onlyRole = wanted === quoted ? role : undefined;
     for (const control of tree.controls) {
       if (onlyRole && control.role !== onlyRole) continue;
-      const placeholder = control.el.getAttribute("placeholder");
+      const placeholder = control.el.getAttribute("placeholder") ?? bareLabel(control);
       const near = Math.min(
         closeness(control.name, wanted, folded),
         placeholder ? closeness(placeholder, wanted, folded) : Infinity,
@@ -98,7 +122,7 @@ function byWording(tree: Tree, wording: string, purpose: Purpose): [Element, num
       if (near === Infinity || below(node, (at) => at.size > 0 && closeness(textOf(at), wanted, folded) <= near)) continue;
       const owner = above(node, (at) => at.control !== null && suits(at.control, purpose));
       const beside = purpose === "field" || purpose === "toggle" || purpose === "file" ? labelled(node, purpose) : null;
-      if (purpose === "option" && !owner && !isFloating(node)) continue;
+      if (purpose === "option" && !owner && beforeOpening.has(node.el) && !isFloating(node)) continue;
       const meant = purpose === "read" || purpose === "pane" ? node : (owner ?? beside);
       offer(meant ?? node, rankOf(near, meant || purpose === "press" ? 10 : 40));
     }
@@ -106,8 +130,8 @@ function byWording(tree: Tree, wording: string, purpose: Purpose): [Element, num
   return [...ranks].map(([node, rank]) => [node.el, rank]);
 }
 
-/** Options without a role are known by the box that floats above the page. */
-function isFloating(node: Seen): boolean {
+/** Whether a node is part of a list or other box that floats above the page. */
+export function isFloating(node: Seen): boolean {
   return (
     above(
       node,
@@ -131,6 +155,13 @@ function bySelector(tree: Tree, selector: string, purpose: Purpose): [Element, n
   return found.map((el) => [el, tree.nodes.has(el) || restyled.has(el) ? 0 : hiddenRank]);
 }
 
+function isHiddenControl(wording: string): boolean {
+  const wanted = fold(wording);
+  return [...document.querySelectorAll("a,button,[role],[onclick]")].some(
+    (el) => el.childElementCount < 5 && fold(el.ariaLabel ?? el.textContent ?? "") === wanted,
+  );
+}
+
 type Query = [kind: "text" | "css", text: string];
 
 export function find([kind, query]: Query, purpose: Purpose): Matches {
@@ -147,6 +178,7 @@ export function find([kind, query]: Query, purpose: Purpose): Matches {
       const id = idOf(el);
       return { id, line: show(el, id) };
     }),
+    hidden: best.length === 0 && kind === "text" && isHiddenControl(query),
     sameLink: best.every((el) => address(el) !== null && address(el) === address(best[0] as Element)),
   };
 }
@@ -161,7 +193,9 @@ export function findFields(queries: Query[]): number[] {
 
 /** The options that an open list offers. */
 export function listOptions(): string[] {
-  return current()
-    .controls.filter((control) => optionRoles.has(control.role))
-    .map((control) => control.name);
+  const { controls } = current();
+  const declared = controls.filter((control) => optionRoles.has(control.role));
+  return (declared.length > 0 ? declared : controls.filter((control) => !beforeOpening.has(control.node.el))).map(
+    (control) => control.name,
+  );
 }

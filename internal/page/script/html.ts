@@ -1,6 +1,6 @@
 // The visible tree as HTML: no scripts, styles, hidden text or secrets.
 
-import { frameMark } from "./lines";
+import { frameMark, standApart } from "./lines";
 import { fieldRoles, isPassword } from "./roles";
 import { fieldText } from "./state";
 import { printable } from "./text";
@@ -33,9 +33,16 @@ function markup(node: Seen, inCode: boolean): string {
   const code = inCode || node.tag === "pre";
   let inner = "";
   if (node.tag === "select" || node.tag === "textarea") inner = escapeText(fieldText(node.el));
-  for (const child of node.children) {
-    if (typeof child !== "string") inner += markup(child, code);
-    else inner += code ? escapeText(child) : escapeText(child).replace(/\n/g, "<br>");
+  for (const [i, child] of node.children.entries()) {
+    const previous = node.children[i - 1];
+    if (!code && typeof previous === "object" && typeof child === "object" && standApart(previous, child)) inner += " ";
+    if (typeof child !== "string") inner += child.flow === "spaced" && !code ? ` ${markup(child, code)} ` : markup(child, code);
+    else
+      inner += code
+        ? escapeText(child)
+        : escapeText(child)
+            .replace(/~~(.+?)~~/g, node.tag === "del" || node.tag === "s" ? "$1" : "<del>$1</del>")
+            .replace(/\n/g, "<br>");
   }
   if (["", "html", "body", "slot"].includes(node.tag) || (node.tag === "svg" && node.size === 0)) return inner;
   const open = `<${node.tag}${attributes(node)}>`;

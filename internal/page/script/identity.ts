@@ -18,6 +18,7 @@ export interface Identity {
   soleSteady: boolean;
   soleLead: boolean;
   route: string;
+  address: string;
   heading: string;
 }
 
@@ -56,12 +57,12 @@ function fieldValue(el: Element): string {
 }
 
 /** The part of the address that says which thing a page is about. */
-export function currentRoute(): string {
+function currentRoute(): string {
   const ids = location.search.match(/[?&]\w*id=[^&]*/gi) ?? [];
   return location.pathname + ids.join("") + (/^#[/!]/.test(location.hash) ? location.hash.split("?")[0] : "");
 }
 
-function describe(control: Control, row: Row | null, route: string): Identity {
+function describe(control: Control, row: Row | null, route: string, address: string): Identity {
   const { role, name, el } = control;
   const base = `${role}\n${name}\n${role === "link" ? el.getAttribute("href") : ""}\n${row?.key}\n${row?.within}\n`;
   const steady = `${base}${row?.steady.join("\t")}`;
@@ -80,6 +81,7 @@ function describe(control: Control, row: Row | null, route: string): Identity {
     soleSteady: false,
     soleLead: false,
     route,
+    address,
     heading,
   };
 }
@@ -90,10 +92,14 @@ function isSubsequence(part: string[], whole: string[]): boolean {
   return matched === part.length;
 }
 
+function isAboutAnother(was: Identity, now: Identity): boolean {
+  return was.address !== now.address && was.heading !== now.heading;
+}
+
 /** Whether an element that is still in the page is still the same thing. */
 function unchanged(was: Identity, now: Identity, counts: Map<string, number>): boolean {
   if (was.role !== now.role || was.name !== now.name) return false;
-  if (was.route !== now.route && was.heading !== now.heading) return false;
+  if (isAboutAnother(was, now)) return false;
   // A control that had no row is the same when a list grows around it.
   if (!was.row || !now.row) return !was.row;
   if (was.row.key !== now.row.key || was.row.within !== now.row.within) return false;
@@ -110,16 +116,22 @@ function unchanged(was: Identity, now: Identity, counts: Map<string, number>): b
 
 function predecessor(now: Identity, counts: Map<string, number>): Identity | undefined {
   const was = (counts.get(now.exact) === 1 && byKey.get(now.exact)) || (now.soleSteady && byKey.get(now.steady)) || undefined;
-  return was && (was.route === now.route || now.role === "link") ? was : undefined;
+  return was && ((was.route === now.route && !isAboutAnother(was, now)) || now.role === "link") ? was : undefined;
 }
 
 /** Gives each control its id, and returns the rows. */
 export function identify(tree: Tree): Map<Control, Row | null> {
   const rows = new Rows(tree);
   const route = currentRoute();
+  const address = location.href;
   const counts = new Map<string, number>();
   const found = tree.controls.map((control): [Control, Identity] => {
-    const now = describe(control, control.role === "iframe" || control.role === "scrollable" ? null : rows.of(control), route);
+    const now = describe(
+      control,
+      control.role === "iframe" || control.role === "scrollable" ? null : rows.of(control),
+      route,
+      address,
+    );
     for (const key of [now.exact, now.steady, now.lead]) counts.set(key, (counts.get(key) ?? 0) + 1);
     return [control, now];
   });

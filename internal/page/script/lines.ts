@@ -184,7 +184,7 @@ function sharesLine(node: Seen): boolean {
 }
 
 /** Neighbours that a margin parts, though no space stands between them. */
-function standApart(a: Seen, b: Seen): boolean {
+export function standApart(a: Seen, b: Seen): boolean {
   if (a.flow !== "inline" || b.flow !== "inline" || a.size === 0 || b.size === 0 || a.control || b.control) return false;
   const [left, right] = [getComputedStyle(a.el), getComputedStyle(b.el)];
   return [left.marginRight, left.paddingRight, right.marginLeft, right.paddingLeft].some((gap) => parseFloat(gap) > 2);

@@ -16,7 +16,7 @@ import { addClosedRoot, closest, elementAt, focused, holds, nextFrame, rehome } 
 import { linger } from "./dragging";
 import * as editors from "./editors";
 import * as fields from "./fields";
-import { find, findFields, listOptions } from "./find";
+import { find, findFields, isFloating, listOptions, noteClosed } from "./find";
 import { arm, disarm, type Expected, listenFirst, verdict } from "./guard";
 import { htmlOf } from "./html";
 import { noteAction, noteInput } from "./identity";
@@ -102,6 +102,7 @@ const api = {
   find,
   findFields,
   listOptions,
+  noteClosed,
 
   /** Starts to record what an action does. Says whether the page changed since it was last walked. */
   begin(): object {
@@ -115,7 +116,7 @@ const api = {
   },
   async drain(): Promise<object> {
     await watch.drain();
-    return { grew: watch.takeGrowth(), transitioning: watch.isTransitioning() };
+    return { grew: watch.takeGrowth(), transitioning: watch.isTransitioning(), changed: watch.changedWhileActing() };
   },
   nextChange: watch.nextChange,
   async frames(count: number): Promise<void> {
@@ -181,6 +182,13 @@ const api = {
   startTyping(id: number, replace: boolean): fields.Field {
     fields.remember(id);
     return fields.startTyping(id, replace);
+  },
+  /** Moves the focus to a button, as pressing it will, so that the page does now what it does when a field is left. */
+  focusButton(id: number): void {
+    const { el, role } = resolve(id);
+    const node = current().nodes.get(el);
+    if (role === "button" && el instanceof HTMLElement && node && (fields.submits(el) || !isFloating(node)))
+      el.focus({ preventScroll: true });
   },
   setPicker: fields.setPicker,
   selectOptions: fields.selectOptions,
@@ -281,7 +289,7 @@ function listen(): void {
     (event) => {
       const el = source(event);
       if (el instanceof HTMLElement && "validationMessage" in el && invalid.length < 10)
-        invalid.push(`${show(el)}: ${squash(String(el.validationMessage))}`);
+        invalid.push(`the browser stopped the form at ${show(el).split(" in: ")[0]}: ${squash(String(el.validationMessage))}`);
     },
     true,
   );

@@ -1,6 +1,6 @@
 // The latest walk, and the way from an id back to its element.
 
-import { currentRoute, identify, newId } from "./identity";
+import { identify, newId } from "./identity";
 import { refMark, summary } from "./lines";
 import { nameControl } from "./names";
 import { Refusal } from "./refusal";
@@ -23,7 +23,7 @@ export interface Target {
 const maxRemembered = 100_000;
 
 let tree: Tree | null = null;
-let route = "";
+let address = "";
 let controls = new Map<number, Control>();
 let rows = new Map<Control, Row | null>();
 /** Where each control last stood, to say what stands there now. */
@@ -45,19 +45,19 @@ export function look(): Tree {
   }
   for (const root of next.roots) watch(root);
   markWalked();
-  route = currentRoute();
+  address = location.href;
   tree = next;
   return next;
 }
 
 export function current(): Tree {
-  return tree && !hasChanged() && route === currentRoute() ? tree : look();
+  return tree && !hasChanged() && address === location.href ? tree : look();
 }
 
 function isFresh(control: Control): boolean {
   const row = rows.get(control);
   // Values change without a mutation, and they may be all that tells rows apart.
-  if (route !== currentRoute() || (row && row.marks.length === 0 && row.fields.length > 0)) return false;
+  if (address !== location.href || (row && row.marks.length === 0 && row.fields.length > 0)) return false;
   return !hasChanged(row ? [...control.sources, row.el] : control.sources);
 }
 

@@ -53,7 +53,12 @@ function fromLabels(labels: Iterable<Element>, control: Control, tree: Tree): st
     // A label that passes its clicks on is no control of its own.
     const passesOn = node?.control?.role === "clickable" && node.controls === 0 && node !== control.node;
     if (node && passesOn) node.control = null;
-    if (node && seen && (passesOn || node.tag === "label") && !below(node, (at) => !!at.control && at.control !== control))
+    if (
+      node &&
+      seen &&
+      (passesOn || node.tag === "label") &&
+      !below(node, (at) => !!at.control && at.control !== control && at.role !== "link")
+    )
       node.spoken = true;
   }
   return squash(parts.join(" "));

@@ -19,6 +19,8 @@ export interface Sight {
   inView: boolean;
   /** It scrolls, and has more content than fits. */
   scrolls: boolean;
+  /** A box around this point hides some of its lines, so each text has to be checked. */
+  cut: boolean;
 }
 
 const nowhere: Area = { left: 0, top: 0, right: 0, bottom: 0 };
@@ -37,7 +39,7 @@ export function pageSight(): Sight {
   const backwards = style.direction === "rtl" || style.writingMode === "vertical-rl";
   const left = -scrollX - (backwards ? slack : 0);
   const reach = { left, top: -scrollY, right: left + innerWidth + slack, bottom: Infinity };
-  return { reach, absoluteReach: reach, view: viewport, reachable: true, inView: true, scrolls: false };
+  return { reach, absoluteReach: reach, view: viewport, reachable: true, inView: true, scrolls: false, cut: false };
 }
 
 export function meet(a: Area, b: Area): Area {
@@ -88,15 +90,23 @@ export function enter(el: Element, style: CSSStyleDeclaration, position: string,
   const inView = reachable && touches(box, positioned ? viewport : view);
 
   let scrolls = false;
+  let cut = outer.cut && !positioned;
   if (style.overflow !== "visible" && el !== viewportOwner && el !== document.documentElement && style.display !== "inline") {
     view = meet(view, box);
     reachable &&= !flat;
     reach = reachable ? clip(el, style, box, reach) : nowhere;
+    cut = !isScroller(style.overflowY) && el.scrollHeight > el.clientHeight + 8;
     scrolls =
       (isScroller(style.overflowY) && el.scrollHeight > el.clientHeight + 4) ||
       (isScroller(style.overflowX) && el.scrollWidth > el.clientWidth + 4);
   }
-  return { reach, absoluteReach: position === "static" ? outer.absoluteReach : reach, view, reachable, inView, scrolls };
+  return { reach, absoluteReach: position === "static" ? outer.absoluteReach : reach, view, reachable, inView, scrolls, cut };
+}
+
+export function isCutOff(text: Node, sight: Sight): boolean {
+  const range = document.createRange();
+  range.selectNodeContents(text);
+  return range.getBoundingClientRect().top >= sight.reach.bottom - 1;
 }
 
 function clip(el: Element, style: CSSStyleDeclaration, box: Area, outer: Area): Area {
@@ -125,7 +135,10 @@ function isArriving(el: Element): boolean {
 /** Whether a transparent element is fading in, or will when it is scrolled to. */
 export function willAppear(el: Element, style: CSSStyleDeclaration): boolean {
   if (isArriving(el)) return true;
-  const fades = /opacity|all/.test(style.transitionProperty) && parseFloat(style.transitionDuration) > 0;
+  const fades =
+    (/opacity|all/.test(style.transitionProperty) && parseFloat(style.transitionDuration) > 0) ||
+    style.transform !== "none" ||
+    /\b(fade|reveal|animate|aos)/i.test(`${el.getAttribute("class")} ${el.getAttributeNames()}`);
   const inFlow = style.position === "static" || style.position === "relative";
   return fades && inFlow && el.getBoundingClientRect().top >= innerHeight;
 }

@@ -145,6 +145,11 @@ export function stateWords(control: Control): string {
   const checked = checkedState(el);
   if (checked) words.push(checked === "mixed" ? checked : toggleRoles.has(role) ? "checked" : "pressed");
   if (el.ariaSelected === "true") words.push("selected");
+  // An element without a role shows its state only through a class.
+  const styled =
+    role === "clickable" &&
+    /(?:^|[\s_-])(?<!(?:un|not?)[_-])(checked|selected|active)(?:\s|$)/.exec(el.getAttribute("class") ?? "");
+  if (styled) words.push(styled[1] === "checked" ? "checked" : "selected");
   const expanded = node.tag === "summary" ? String(el.parentElement?.hasAttribute("open")) : el.ariaExpanded;
   if (expanded === "true") words.push("expanded");
   else if (expanded === "false" && !field) words.push("collapsed");

@@ -2,9 +2,10 @@
 
 import { focused, forgetLabels, labelsOf, rehome, shadowOf } from "./dom";
 import { forgetBackgrounds, inkShows } from "./ink";
+import { areasOf } from "./maps";
 import { Refusal } from "./refusal";
 import { controlRoles, regionRoles, roleOf, unreadableRoles } from "./roles";
-import { coversViewport, enter, pageSight, type Sight, willAppear } from "./sight";
+import { coversViewport, enter, isCutOff, pageSight, type Sight, willAppear } from "./sight";
 import { printable } from "./text";
 import { above, type Control, hasOwnText, type Seen, type Tree, textOf } from "./tree";
 
@@ -95,7 +96,16 @@ class Walk {
     }
     if (shown && this.isModal(node, position)) this.modals.push(node);
     if (tag === "label") this.labels.push(node);
+    if (shown && el instanceof HTMLImageElement && el.useMap) this.addAreas(el, node);
     this.attach(node, parent);
+  }
+
+  addAreas(image: HTMLImageElement, parent: Seen): void {
+    for (const area of areasOf(image)) {
+      const node = newNode(area, "area", "link", parent, "inline-block", parent.inView);
+      this.addControl(area, node, "link");
+      this.attach(node, parent);
+    }
   }
 
   attach(node: Seen, parent: Seen): void {
@@ -130,8 +140,8 @@ class Walk {
           legible = showsOwnText(node, style);
           transform = style.textTransform;
         }
-        if (!legible) return;
-        const text = drawnText(data, style, transform);
+        if (!legible || (context.sight.cut && isCutOff(child, context.sight))) return;
+        const text = marked(drawnText(data, style, transform), node, style);
         node.children.push(text);
         node.size += text.length;
       }
@@ -257,6 +267,15 @@ function drawnText(data: string, style: CSSStyleDeclaration, transform: string):
   if (transform === "lowercase") return text.toLowerCase();
   if (transform === "capitalize") return text.replace(/(^|\s)\p{L}/gu, (start) => start.toUpperCase());
   return text;
+}
+
+/** Keeps an old price from reading as the price, and $19⁹⁹ from reading as $1999. */
+function marked(text: string, node: Seen, style: CSSStyleDeclaration): string {
+  if (node.tag === "sup" && /^\d/.test(text) && /\d$/.test(node.el.previousSibling?.textContent ?? "")) return `^${text}`;
+  const isAmount = text.length < 20 && /^\s*\S{0,3}\s?\d[\d.,\s]*\S{0,3}\s*$/.test(text);
+  const struck = (at: Seen | null) => at?.tag === "del" || at?.tag === "s";
+  if (!struck(node) && !struck(node.parent) && !(isAmount && style.textDecorationLine === "line-through")) return text;
+  return text.replace(/\S(.*\S)?/s, "~~$&~~");
 }
 
 /** Words that a style sheet draws in an empty element. */

@@ -14,6 +14,7 @@ const liveRegion = "[role=alert],[role=status],[aria-live],output";
 let touched: Set<Element> | null = null;
 let grew = true;
 let changes = 0;
+let changesBefore = 0;
 let acting = false;
 let earlierAnimations = new Set<Animation>();
 let wakers: (() => void)[] = [];
@@ -98,7 +99,12 @@ export function takeMessages(): string[] {
 
 export function setActing(on: boolean): void {
   acting = on;
+  changesBefore = changes;
   earlierAnimations = new Set(on ? document.getAnimations() : []);
+}
+
+export function changedWhileActing(): boolean {
+  return changes > changesBefore;
 }
 
 export function animates(animation: Animation, properties: RegExp): Element | null {
