@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 )
 
 const wholePage = 5_000_000
@@ -39,13 +38,9 @@ func (b *bench) savedPage(ctx context.Context, name string) (open, again row, te
 		text.bare, err = b.bare.Text(ctx)
 		return err
 	}
-	// browser_open has no max_chars, so a page that is cut takes a second call.
 	ourOpen := func() (err error) {
-		text.ours, err = b.agent.call(ctx, "open", args{"url": url, "wait_until": "domcontentloaded"})
-		if err != nil || !strings.Contains(text.ours, "\nPart 1 of ") {
-			return err
-		}
-		return observe()
+		text.ours, err = b.agent.call(ctx, "open", args{"url": url, "wait_until": "domcontentloaded", "max_chars": wholePage})
+		return err
 	}
 	openAndRead := func() error { return errors.Join(b.bare.Open(ctx, url), read()) }
 

@@ -81,12 +81,12 @@ func TestFormHoldsWhatWasGiven(t *testing.T) {
 		<div><span>Unlinked</span><input name=d type=email value="x@"></div>
 		<select name=e aria-label=Size><option value=s>Small<option value=l>Large</select><select name=f multiple aria-label=Tags><option>x<option>y<option>z</select>
 		<label><input type=checkbox name=g>Wrap</label><label><input type=checkbox name=h checked>News</label><label><input type=radio name=i value=2>Two</label>
-		<input type=date name=j aria-label=Day><input type=range name=k step=5 aria-label=Level><input type=time name=l aria-label=At><input type=number name=m aria-label=Count></form>
+		<input name=ii list=d aria-label=City><datalist id=d><option>Graz</datalist><input type=date name=j aria-label=Day><input type=range name=k step=5 aria-label=Level><input type=time name=l aria-label=At><input type=number name=m aria-label=Count></form>
 		<button onclick="document.forms[0].submit()">Send</button>`)
 	a.act(do("fill", "Name", "李雷 😀 é"), do("fill", "Note", ""), do("fill", "Story", "one\n\ntwo"), do("type", "Unlinked", "y.z"),
 		do("select", "Size", "large"), do("select", "Tags", []string{"x", "z"}), do("check", "Wrap"), do("check", "Wrap"), do("uncheck", "News"), do("check", "Two"),
-		do("fill", "Day", "2027-02-28"), do("fill", "Level", 35), do("fill", "At", "9:30"), do("fill", "Count", -3), do("click", "Send")).has("# Submitted")
-	s.recorded("a=%E6%9D%8E%E9%9B%B7+%F0%9F%98%80+%C3%A9&b=&c=one%0D%0A%0D%0Atwo&d=x%40y.z&e=l&f=x&f=z&g=on&i=2&j=2027-02-28&k=35&l=09%3A30&m=-3")
+		do("select", "City", "Graz"), do("fill", "Day", "2027-02-28"), do("fill", "Level", 35), do("fill", "At", "9:30"), do("fill", "Count", -3), do("click", "Send")).has("# Submitted")
+	s.recorded("a=%E6%9D%8E%E9%9B%B7+%F0%9F%98%80+%C3%A9&b=&c=one%0D%0A%0D%0Atwo&d=x%40y.z&e=l&f=x&f=z&g=on&i=2&ii=Graz&j=2027-02-28&k=35&l=09%3A30&m=-3")
 }
 
 func TestWrongValueIsNeverSubmitted(t *testing.T) {

@@ -35,12 +35,12 @@ button "Pay" (e12) disabled`)
 }
 
 func TestUnseenTextIsLeftOut(t *testing.T) {
-	html := `<style>.reveal{opacity:0;transition:opacity .5s}</style><p hidden>unseen</p><div hidden=until-found>unseen</div>`
+	html := `<style>.reveal{opacity:0;transition:opacity .5s}</style><p hidden>unseen</p><a href=/x aria-label=unseen></a><img alt=unseen width=1 height=1 src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>"><div hidden=until-found>unseen</div>`
 	for _, style := range []string{
 		"display:none", "visibility:hidden", "opacity:0", "font-size:0", "font-size:1px", "color:transparent", "color:#fff", "color:#fefefe",
 		"color:oklch(1 0 0)", "background:#123;color:#123", "position:absolute;left:-9999px", "position:absolute;top:-500px", "position:fixed;top:2000px",
 		"position:absolute;clip:rect(0 0 0 0)", "clip-path:inset(50%)", "width:1px;height:1px;overflow:hidden", "height:0;overflow:hidden",
-		"transform:scale(0)", "text-indent:-9999px", "content-visibility:hidden", "transform:translateX(-200%)",
+		"transform:scale(0)", "text-indent:-9999px", "content-visibility:hidden", "filter:opacity(0)", "transform:translateX(-200%)",
 	} {
 		html += fmt.Sprintf(`<div style="%s">unseen %s <b>unseen child</b></div>`, style, style)
 	}

@@ -156,6 +156,16 @@ func TestPopups(t *testing.T) {
 	equal(t, a.eval(`let n = 0; for (const end = Date.now() + 1000; Date.now() < end && n < 5; n++) await new Promise(requestAnimationFrame); n`), "5")
 }
 
+func TestDialogInAPopupHoldsItsOpener(t *testing.T) {
+	a := newAgent(t)
+	a.open(serve(t, pages{"/": `<button onclick="window.open('/popup')">Open</button>`, "/popup": `<script>alert("Hello")</script>`}).url)
+	a.act(do("click", "Open"))
+	var r reply
+	eventually(t, "the opener is held", func() bool { r = a.try("snapshot", args{}); return r.failed })
+	a.call("act", args{"tab": r.match(`A dialog in tab (t\d+)`), "steps": []step{do("dialog", "", "accept")}})
+	a.snapshot().has(`button "Open"`)
+}
+
 func TestCancelledCallStops(t *testing.T) {
 	a, s, _ := visit(t, `<button onclick="record('first')">First</button><button onclick="record('second')">Second</button><p id=p></p>`)
 	ctx, cancel := context.WithCancel(context.Background())

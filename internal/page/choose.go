@@ -21,6 +21,9 @@ func (a *action) choose(ctx context.Context, step Step) error {
 		if state.Kind == "select" {
 			return a.setValue(ctx, filled{element: e, target: step.Target, before: state}, "selectOptions", step.Values)
 		}
+		if state.Suggests {
+			return a.fillField(ctx, e, step)
+		}
 		if state.Submits || state.Role == "link" {
 			return api.Errorf(api.Invalid, "is a link or a form's button, not a list. Name the list, or use click")
 		}
@@ -32,7 +35,7 @@ func (a *action) choose(ctx context.Context, step Step) error {
 		}
 		return a.clickOn(ctx, Step{Do: "click"}, e)
 	})
-	if err != nil || state.Kind == "select" {
+	if err != nil || widget.doc == nil {
 		return err
 	}
 	err = a.chooseDrawn(ctx, widget, state, step.Values)

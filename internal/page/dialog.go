@@ -14,7 +14,10 @@ import (
 	"jumpseat/internal/view"
 )
 
-const maxDialogText = 1_000
+const (
+	maxDialogText = 1_000
+	maxRelated    = 20
+)
 
 var (
 	acceptWords  = []string{"accept", "ok", "yes", "true", "confirm", "leave"}
@@ -44,6 +47,36 @@ func (p *Page) Dialog() *api.Error {
 		return nil
 	}
 	return dialogError(p.dialog)
+}
+
+// relation is a pop-up or an opener, and the refusal that it gets while a dialog of ours holds it.
+type relation struct {
+	page *Page
+	held *api.Error
+}
+
+// Relate says that another page opened this one, whose tab has this id, or was opened by it.
+// On one site the two share a thread, and a dialog in either stops both.
+func (p *Page) Relate(tab string, other *Page) {
+	held := api.Errorf(api.Dialog, "A dialog in tab %s holds this tab too. Answer it there with a dialog step.", tab)
+	p.update(func() {
+		p.related = append(p.related[max(0, len(p.related)-maxRelated):], relation{other, held})
+	})
+}
+
+func (p *Page) shareDialog() {
+	p.mu.Lock()
+	open, host, related := p.dialog != nil && p.gone == nil, hostOf(p.url), p.related
+	p.mu.Unlock()
+	for _, r := range related {
+		r.page.update(func() {
+			if other := hostOf(r.page.url); open && (host == other || host == "" || other == "") {
+				r.page.heldBy = r.held
+			} else if r.page.heldBy == r.held {
+				r.page.heldBy = nil
+			}
+		})
+	}
 }
 
 func (a *action) answerDialog(ctx context.Context, step Step) error {

@@ -18,8 +18,11 @@ import (
 	"jumpseat/internal/cdp"
 )
 
-// pingTime is how long a frame in another process has to show that it is alive.
-const pingTime = time.Second
+// How long a frame in another process, and a whole tab, have to show that they are alive.
+const (
+	pingTime = time.Second
+	hangTime = 2 * time.Second
+)
 
 var (
 	// errReplaced means that a document has gone since it was looked up.
@@ -250,6 +253,11 @@ func (p *Page) checkAlive(ctx context.Context, f *frame) error {
 
 // Hangs reports whether the page's own scripts keep it from answering.
 func (p *Page) Hangs(ctx context.Context) bool {
-	f := locked(p, func() *frame { return p.frames[p.id] })
-	return !p.Blank() && locked(p, p.obstacle) == nil && errors.Is(p.checkAlive(ctx, f), errHung)
+	if p.Blank() {
+		return false
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, hangTime, errHung)
+	defer cancel()
+	_, err := ask(ctx, p, p.main, runtime.Evaluate, runtime.EvaluateParams{Expression: "0"})
+	return errors.Is(err, errHung)
 }

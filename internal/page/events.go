@@ -50,6 +50,9 @@ func (p *Page) handle(s *cdp.Session, event cdp.Event) {
 		p.handleNetwork(s, event)
 	case "Page":
 		p.update(func() { p.handlePage(s, event) })
+		if strings.HasPrefix(event.Method, "Page.javascriptDialog") {
+			p.shareDialog()
+		}
 	case "Runtime", "Log":
 		p.handleConsole(event)
 	case "Target":

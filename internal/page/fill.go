@@ -31,6 +31,8 @@ type field struct {
 	Focused  bool   `json:"focused"`
 	Expanded bool   `json:"expanded"`
 	ReadOnly bool   `json:"readOnly"`
+	// Suggests marks an input with a datalist, which the browser draws outside the page.
+	Suggests bool `json:"suggests"`
 	// Submits marks a button that would send its form.
 	Submits   bool `json:"submits"`
 	HasDialog bool `json:"hasDialog"`

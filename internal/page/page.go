@@ -75,6 +75,9 @@ type Page struct {
 	frames    map[string]*frame
 	traffic   traffic
 	dialog    *cdppage.EventJavascriptDialogOpening
+	// heldBy is set while a dialog in a related tab stops this one too.
+	heldBy    *api.Error
+	related   []relation
 	chooser   *fileChooser
 	dragged   *input.DragData
 	console   []record
@@ -166,6 +169,7 @@ func (p *Page) End(cause *api.Error) {
 			p.gone = cause
 		}
 	})
+	p.shareDialog()
 }
 
 // Ended returns why the page can no longer be used, or nil.
@@ -220,11 +224,15 @@ func (p *Page) obstacle() error {
 		return p.gone
 	case p.dialog != nil:
 		return dialogError(p.dialog)
+	case p.heldBy != nil:
+		return p.heldBy
 	case p.traffic.navigation != nil:
 		return errNavigating
 	}
 	return nil
 }
+
+func (p *Page) isHalted() bool { return p.gone != nil || p.dialog != nil || p.heldBy != nil }
 
 // await returns a command's result, or gives up as soon as an obstacle means that none will come.
 func await[R any](ctx context.Context, p *Page, pending cdp.Pending[R]) (result R, err error) {
@@ -264,7 +272,7 @@ func (p *Page) until(ctx context.Context, deadline time.Time, condition func() b
 	defer timer.Stop()
 	for {
 		p.mu.Lock()
-		met, changed, halted := condition(), p.changed, p.gone != nil || p.dialog != nil
+		met, changed, halted := condition(), p.changed, p.isHalted()
 		p.mu.Unlock()
 		if met || halted {
 			return met

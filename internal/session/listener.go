@@ -45,6 +45,8 @@ func (l *listener) Popup(target *browser.Tab) browser.Listener {
 	}
 	p := page.New(target.ID, target.Session, popup.refs, l.page.Emulation())
 	popup.adopt(target, p)
+	p.Relate(popup.ID, l.page)
+	l.page.Relate(opener.ID, p)
 	p.MayHide()
 	l.page.MayHide()
 

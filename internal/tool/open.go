@@ -23,11 +23,15 @@ type openArgs struct {
 	Browser    string `arg:"browser" help:"private = no saved logins" doc:"Browser for a new tab; private has no saved logins"`
 	WaitUntil  string `arg:"wait_until" enum:"domcontentloaded load networkidle" doc:"Wait for this state instead of the first usable one"`
 	Code       string `arg:"code" help:"JavaScript to run once open"`
+	MaxChars   int    `arg:"max_chars" doc:"Size of the observation, as for browser_snapshot"`
 	Screenshot bool   `arg:"screenshot" doc:"Also return a screenshot"`
 	timed
 }
 
 func runOpen(ctx context.Context, c *call, args openArgs) (err error) {
+	if err := c.setParts(inParts{MaxChars: args.MaxChars}); err != nil {
+		return err
+	}
 	address, intent := strings.ToLower(strings.TrimSpace(args.URL)), session.ToUse
 	var tab *session.Tab
 	if address == page.Back || address == page.Forward || address == page.Reload {

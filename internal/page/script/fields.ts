@@ -25,6 +25,8 @@ export interface Field {
   readOnly: boolean;
   /** It comes with a calendar or a like pop-up. */
   hasDialog: boolean;
+  /** It has a datalist. */
+  suggests: boolean;
   submits: boolean;
 }
 
@@ -72,6 +74,7 @@ export function inspectField(target: Target): Field {
     expanded: el.ariaExpanded === "true" || el.role === "listbox",
     readOnly: isReadOnly(el),
     submits: submits(el) && !el.ariaHasPopup && !el.ariaExpanded,
+    suggests: el instanceof HTMLInputElement && el.list !== null,
     hasDialog: el.ariaHasPopup === "dialog",
   };
 }

@@ -68,6 +68,7 @@ function clippedAway(style: CSSStyleDeclaration, positioned: boolean): boolean {
     const [top = 0, right = 9, bottom = 9, left = 0] = style.clip.match(/auto|-?[\d.]+/g)?.map(Number) ?? [];
     if (right - left <= 1 || bottom - top <= 1) return true;
   }
+  if (style.filter.includes("opacity(0)")) return true;
   const path = style.clipPath;
   return (
     path !== "none" && /^(inset\((50|100)%|inset\(.*100%|circle\(0(px|%)?[ )]|polygon\((0(px|%)? 0(px|%)?,? ?)+\))/.test(path)

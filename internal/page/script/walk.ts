@@ -87,8 +87,10 @@ class Walk {
       const control = node.control && kind !== "draggable" ? node.control : outer.control;
       this.visitChildren(node, style, shown, { sight, cursor, control, depth: outer.depth + 1 });
     }
-    if (!shown && node.children.every((child) => typeof child === "string")) return;
+    if (!shown && node.children.every(isText)) return;
     if (shown && node.children.length === 0 && !childless.has(tag)) addGenerated(node);
+    // A link or picture with nothing to show is a place to hide a name in.
+    if ((node.role === "link" || tag === "img") && node.size === 0 && node.children.every(isText) && isSpeck(el)) return;
     if (node.control?.role === "clickable") this.review(node, cursor === "pointer");
     if (shown && !boxless && sight.scrolls && !childless.has(tag)) {
       node.scrolls = true;
@@ -198,8 +200,7 @@ class Walk {
     const items = listItems(node);
     const wraps = node.controls > 0 && !hasLooseText(node);
     const delegates = items.length > 1 || (!pointer && (node.size > maxClickableText || node.controls > maxClickableControls));
-    const box = node.size === 0 ? node.el.getBoundingClientRect() : null;
-    if (!wraps && !delegates && (!box || (box.width > 1 && box.height > 1))) return;
+    if (!wraps && !delegates && (node.size > 0 || !isSpeck(node.el))) return;
     node.control = null;
     if (items.length < 2) return;
     for (const item of items) {
@@ -251,6 +252,15 @@ function newNode(el: Element, tag: string, role: string, parent: Seen | null, di
     spoken: false,
     control: null,
   };
+}
+
+function isText(child: Seen | string): boolean {
+  return typeof child === "string";
+}
+
+function isSpeck(el: Element): boolean {
+  const box = el.getBoundingClientRect();
+  return box.width < 2 || box.height < 2;
 }
 
 function showsOwnText(node: Seen, style: CSSStyleDeclaration): boolean {
