@@ -8,21 +8,23 @@ import (
 func TestClickFindsItsWay(t *testing.T) {
 	const button = `<button onclick="record('hit', event.isTrusted)"`
 	for name, html := range map[string]string{
-		"below the fold":       `<div style="height:5000px"></div>` + button + `>Go</button><div style="height:5000px"></div>`,
-		"under a sticky bar":   `<div style="position:fixed;top:0;left:0;right:0;height:60%;background:#ddd" onclick="record('bar')"></div><div style="height:300px"></div><div style="height:2000px"></div>` + button + `>Go</button><div style="height:2000px"></div>`,
-		"half covered":         button + ` style="width:400px">Go</button><div style="position:absolute;left:0;top:0;width:300px;height:50px" onclick="record('cover')"></div>`,
-		"wrapped link":         `<p style="width:200px;line-height:4" onclick="event.target == this && record('gap')">wwwwwwwwwwwww <a href="#" aria-label=Go onclick="record('hit', event.isTrusted)">Go<br>Go</a></p>`,
-		"in a pane":            `<div style="height:80px;overflow:auto;scroll-behavior:smooth"><div style="height:900px"></div>` + button + `>Go</button></div>`,
-		"rotated":              button + ` style="margin:99px;width:200px;transform:rotate(45deg)">Go</button>`,
-		"sliding in":           `<style>@keyframes in{from{transform:translateX(900px)}}</style>` + button + ` style="animation:in .6s">Go</button>`,
-		"moved by script":      button + ` id=b style="position:relative">Go</button><script>let x=600;(function move(){b.style.left=(x-=20)+"px";x>0&&requestAnimationFrame(move)})()</script>`,
-		"enabled late":         button + ` id=b disabled>Go</button><script>setTimeout(() => b.disabled = false, 600)</script>`,
-		"uncovered late":       button + `>Go</button><div id=c style="position:fixed;inset:0" onclick="record('cover')"></div><script>setTimeout(() => c.remove(), 600)</script>`,
-		"appearing late":       `Wait<script>setTimeout(() => document.body.innerHTML = "<button onclick='record(\"hit\", event.isTrusted)'>Go</button>", 400)</script>`,
-		"row with an icon":     `<div style="cursor:pointer;width:300px;display:flex" onclick="record(event.target.id || 'hit', event.isTrusted)"><div style="width:120px">Go</div><div id=bin style="width:60px">🗑</div><div>Paid</div></div>`,
-		"image map":            `<div style="height:2000px"></div><img usemap=#m width=300 height=99 src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>"><map name=m><area shape=circle coords="40,40,20" href=# alt=Go onclick="record('hit', event.isTrusted)"><area shape=default href=# alt=Rest onclick="record('rest')"></map>`,
-		"bare text by a radio": `Pick <input type=radio onclick="record('other')">Stop <input type=radio onclick="record('hit', event.isTrusted)">Go`,
-		"card with a button":   `<div aria-label=Go style="cursor:pointer;width:200px;padding:20px;text-align:center" onclick="record(event.target == this ? 'hit' : 'inner', event.isTrusted)"><button>Delete</button> x</div>`,
+		"below the fold":         `<div style="height:5000px"></div>` + button + `>Go</button><div style="height:5000px"></div>`,
+		"under a sticky bar":     `<div style="position:fixed;top:0;left:0;right:0;height:60%;background:#ddd" onclick="record('bar')"></div><div style="height:300px"></div><div style="height:2000px"></div>` + button + `>Go</button><div style="height:2000px"></div>`,
+		"between two bars":       `<div style="position:fixed;top:0;height:60px;width:100%;background:#ddd"></div><div style="position:fixed;bottom:0;height:52vh;width:100%;background:#ddd"></div><div style="height:2000px"></div>` + button + `>Go</button><div style="height:2000px"></div>`,
+		"beside a sticky column": `<div id=p style="width:600px;overflow:auto;display:flex"><div style="position:sticky;left:0;flex:0 0 400px;background:#ddd">x</div>` + button + `>Go</button><div style="flex:0 0 2000px"></div></div><script>p.scrollLeft = 900</script>`,
+		"half covered":           button + ` style="width:400px">Go</button><div style="position:absolute;left:0;top:0;width:300px;height:50px" onclick="record('cover')"></div>`,
+		"wrapped link":           `<p style="width:200px;line-height:4" onclick="event.target == this && record('gap')">wwwwwwwwwwwww <a href="#" aria-label=Go onclick="record('hit', event.isTrusted)">Go<br>Go</a></p>`,
+		"in a pane":              `<div style="height:80px;overflow:auto;scroll-behavior:smooth"><div style="height:900px"></div>` + button + `>Go</button></div>`,
+		"rotated":                button + ` style="margin:99px;width:200px;transform:rotate(45deg)">Go</button>`,
+		"sliding in":             `<style>@keyframes in{from{transform:translateX(900px)}}</style>` + button + ` style="animation:in .6s">Go</button>`,
+		"moved by script":        button + ` id=b style="position:relative">Go</button><script>let x=600;(function move(){b.style.left=(x-=20)+"px";x>0&&requestAnimationFrame(move)})()</script>`,
+		"enabled late":           button + ` id=b disabled>Go</button><script>setTimeout(() => b.disabled = false, 600)</script>`,
+		"uncovered late":         button + `>Go</button><div id=c style="position:fixed;inset:0" onclick="record('cover')"></div><script>setTimeout(() => c.remove(), 600)</script>`,
+		"appearing late":         `Wait<script>setTimeout(() => document.body.innerHTML = "<button onclick='record(\"hit\", event.isTrusted)'>Go</button>", 400)</script>`,
+		"row with an icon":       `<div style="cursor:pointer;width:300px;display:flex" onclick="record(event.target.id || 'hit', event.isTrusted)"><div style="width:120px">Go</div><div id=bin style="width:60px">🗑</div><div>Paid</div></div>`,
+		"image map":              `<div style="height:2000px"></div><img usemap=#m width=300 height=99 src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>"><map name=m><area shape=circle coords="40,40,20" href=# alt=Go onclick="record('hit', event.isTrusted)"><area shape=default href=# alt=Rest onclick="record('rest')"></map>`,
+		"bare text by a radio":   `Pick <input type=radio onclick="record('other')">Stop <input type=radio onclick="record('hit', event.isTrusted)">Go`,
+		"card with a button":     `<div aria-label=Go style="cursor:pointer;width:200px;padding:20px;text-align:center" onclick="record(event.target == this ? 'hit' : 'inner', event.isTrusted)"><button>Delete</button> x</div>`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			a, s, _ := visit(t, html)
@@ -167,6 +169,25 @@ func TestScroll(t *testing.T) {
 	equal(t, a.eval("scrollY > 2000"), "true")
 	a.act(do("scroll", "", "top"))
 	equal(t, a.eval("scrollY"), "0")
+}
+
+func TestScrollInFramesAndOnPhones(t *testing.T) {
+	a, s, shown := visit(t, `<meta name=viewport content="width=device-width,initial-scale=1"><iframe id=f srcdoc="<div style=height:3000px>Top</div>"></iframe>
+		<div id=pane style="position:absolute;left:0;top:200px;height:100px;overflow:auto">`+strings.Repeat(`<button style="display:block" onclick="record('row')">Row</button>`, 20)+`</div>
+		<div style="width:1400px;height:3000px"></div><button style="margin-left:1200px" onclick="record('far')">Far</button>`)
+	a.act(do("scroll", "css=iframe", 100), do("scroll", shown.ref(" scrollable"), 50))
+	equal(t, a.eval("[f.contentWindow.scrollY, scrollY]"), "[150,0]")
+
+	a.call("screenshot", args{})
+	a.act(do("scroll", "css=#pane", 60))
+	a.refused(do("click", "15, 215")).has("has scrolled")
+
+	a.call("emulate", args{"device": "iPhone 14"})
+	a.open("reload")
+	a.act(do("scroll", "", 500)).has("Scrolled 500 px")
+	equal(t, a.eval("visualViewport.pageTop"), "500")
+	a.act(do("click", "Far"))
+	s.recorded("far")
 }
 
 func TestWait(t *testing.T) {

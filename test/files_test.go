@@ -131,19 +131,20 @@ func TestCoordinatesReferToTheLastScreenshot(t *testing.T) {
 		head          string
 		emulate, shot args
 	}{
-		"viewport":      {"", args{}, args{}},
-		"full page":     {"", args{}, args{"full_page": true}},
-		"large window":  {"", args{"width": 2400, "height": 1000}, args{}},
-		"zoomed in":     {`<html style="zoom:1.25">`, args{}, args{}},
-		"zoomed out":    {`<html style="zoom:.8">`, args{}, args{}},
-		"phone":         {`<meta name=viewport content="width=device-width">`, args{"device": "pixel"}, args{}},
-		"phone, shrunk": {"", args{"device": "iPhone 14"}, args{}},
+		"viewport":         {"", args{}, args{}},
+		"full page":        {"", args{}, args{"full_page": true}},
+		"large window":     {"", args{"width": 2400, "height": 1000}, args{}},
+		"zoomed in":        {`<html style="zoom:1.25">`, args{}, args{}},
+		"zoomed out":       {`<html style="zoom:.8">`, args{}, args{}},
+		"phone":            {`<meta name=viewport content="width=device-width">`, args{"device": "pixel"}, args{}},
+		"phone, wide page": {`<meta name=viewport content="width=device-width,initial-scale=1"><div style="width:1400px;height:1px"></div>`, args{"device": "iPhone 14"}, args{}},
+		"phone, shrunk":    {"", args{"device": "iPhone 14"}, args{}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			a, s := newAgent(t), serve(t, pages{"/": c.head + dot})
 			a.call("emulate", c.emulate)
 			a.open(s.url)
-			a.eval("scrollTo(0, 950)")
+			a.eval(`document.querySelector("[onclick]").scrollIntoView({block: "center"})`)
 			picture, _ := decode(t, string(a.call("screenshot", c.shot).image.Data))
 			var red image.Rectangle
 			for y := range picture.Bounds().Dy() {

@@ -27,6 +27,7 @@ func TestReplyTellsTheOutcome(t *testing.T) {
 		"navigation":       {`location = "/slow?for=600ms&text=Arrived"`, []string{"Arrived"}},
 		"late navigation":  {`setTimeout(() => location = "/slow?for=0s&text=Arrived", 150)`, []string{"Arrived"}},
 		"route":            {`history.pushState(0, "", "/next"); setTimeout(() => document.body.innerHTML = "<h1>Next</h1>", 100)`, []string{"/next", "# Next"}},
+		"spinner":          {`out.innerHTML = "<div class=spinner style='width:9px;height:9px'></div>"; setTimeout(() => out.textContent = "New", 1200)`, []string{"+ New"}},
 		"fade out":         {`out.style.transition = "opacity .3s"; out.style.opacity = 0`, []string{"- Old"}},
 		"browser's bubble": {`field.reportValidity()`, []string{`textbox "Field"`, "fill out"}},
 	} {
@@ -49,6 +50,13 @@ func TestUnreadAnswerIsNotAwaited(t *testing.T) {
 		},
 	}).url)
 	a.act(do("click", "Go")).has("+ 200").lacks("Still loading")
+}
+
+func TestMessageBetweenCalls(t *testing.T) {
+	a, s, _ := visit(t, `<p role=alert id=p></p>Text`)
+	a.eval(`setTimeout(() => { p.textContent = "Save failed"; setTimeout(() => { p.textContent = ""; record("gone") }, 100) }, 1000)`)
+	s.awaits("gone")
+	a.snapshot().has("came and went: Save failed")
 }
 
 func TestDebouncedResult(t *testing.T) {

@@ -34,6 +34,8 @@ func TestRefs(t *testing.T) {
 		"dialog reused":        {`<dialog open><b id=n>Delete Ada?</b><button>OK</button></dialog>`, `"OK`, `n.textContent = "Delete Bob?"`, "", "something else"},
 		"route to another":     {`<h1 id=n>Ada</h1><button>Delete</button>`, "Delete", `history.pushState(0, "", "/bob"); n.textContent = "Bob"`, "", "something else"},
 		"query to another":     {`<h1 id=n>Ada</h1><button>Delete</button>`, "Delete", `history.pushState(0, "", "?bob"); n.textContent = "Bob"`, "", "something else"},
+		"another heading":      {`<h2 id=n>Chat with Ada</h2><button>Send</button>`, "Send", `n.textContent = "Chat with Bob"`, "", "something else"},
+		"count in the heading": {`<h2 id=n>Cart (1)</h2><p><b>x</b><button>Pay</button>`, "Pay", `n.textContent = "Cart (2)"`, "x", ""},
 		"status beside button": {`<div><b>x</b><button>Save</button><span id=n>Idle</span></div>`, "Save", `n.textContent = "Saved"`, "x", ""},
 	} {
 		t.Run(name, func(t *testing.T) {

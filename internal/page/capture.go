@@ -31,6 +31,8 @@ type shot struct {
 	// scroll is where the viewport was, for a picture of the viewport.
 	scroll   *point
 	document *document
+	// at is the time on the document's own clock.
+	at float64
 }
 
 // box is a rectangle in the main document, in CSS pixels.
@@ -51,6 +53,7 @@ type geometry struct {
 	Visual  point   `json:"visual"`
 	Size    point   `json:"size"`
 	Content point   `json:"content"`
+	Now     float64 `json:"now"`
 	Ratio   float64 `json:"ratio"`
 }
 
@@ -79,12 +82,12 @@ func (p *Page) Screenshot(ctx context.Context, c Capture) (*picture.Picture, err
 }
 
 func (p *Page) capture(ctx context.Context, main *document, c Capture, corners []point) (*picture.Picture, error) {
-	g, err := call[geometry](ctx, main, "geometry")
+	g, err := call[geometry](ctx, main, "geometry", true)
 	if err != nil {
 		return nil, err
 	}
 	screen := box{g.Visual.X, g.Visual.Y, g.Size.X, g.Size.Y}
-	taken := &shot{area: screen, scroll: &g.Visual, document: main}
+	taken := &shot{area: screen, scroll: &g.Visual, document: main, at: g.Now}
 	params := cdppage.CaptureScreenshotParams{Format: cdppage.CaptureScreenshotFormatPng, OptimizeForSpeed: new(true)}
 	if corners != nil || c.FullPage {
 		area := box{0, 0, g.Content.X, g.Content.Y}
@@ -169,7 +172,7 @@ func (p *Page) inViewport(ctx context.Context, at point) (point, error) {
 	if err != nil {
 		return at, err
 	}
-	g, err := call[geometry](ctx, main, "geometry")
+	g, err := call[geometry](ctx, main, "geometry", false)
 	if err != nil {
 		return at, err
 	}
@@ -186,7 +189,7 @@ func (p *Page) inViewport(ctx context.Context, at point) (point, error) {
 	at = point{s.area.x + at.X*s.area.width/float64(s.size.X), s.area.y + at.Y*s.area.height/float64(s.size.Y)}
 	if at.X < g.Visual.X || at.Y < g.Visual.Y || at.X >= g.Visual.X+g.Size.X || at.Y >= g.Visual.Y+g.Size.Y {
 		if err = main.run(ctx, "scrollTo", point{at.X - g.Size.X/2, at.Y - g.Size.Y/2}); err == nil {
-			g, err = call[geometry](ctx, main, "geometry")
+			g, err = call[geometry](ctx, main, "geometry", false)
 		}
 	}
 	return point{at.X - g.Visual.X, at.Y - g.Visual.Y}, err
@@ -201,6 +204,10 @@ func (p *Page) byPoint(ctx context.Context, at point) (element, error) {
 	if err != nil {
 		return element{}, err
 	}
-	id, err := call[int](ctx, main, "at", at)
+	seenAt := 0.0
+	if p.shot != nil {
+		seenAt = p.shot.at
+	}
+	id, err := call[int](ctx, main, "at", at, seenAt)
 	return element{main, id}, err
 }

@@ -60,6 +60,12 @@ func (p *Page) Observe(ctx context.Context, format Format, target string) (*Obse
 	}
 	seen, err := p.observe(ctx, format, true)
 	if err == nil && format == Controls {
+		if p.keepMessages(seen); p.shown != nil {
+			for _, message := range passing(p.messages, p.shown, seen) {
+				p.Tell(Note{"A message came and went since the last call.", []string{"came and went: " + message}})
+			}
+		}
+		p.messages = nil
 		p.setShown(seen)
 	}
 	return seen, err

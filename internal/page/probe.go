@@ -24,7 +24,7 @@ const (
 )
 
 var (
-	pressEvents = []string{"click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup", "contextmenu"}
+	pressEvents = []string{"click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup", "contextmenu", "touchend"}
 	closedRoot  = []byte(`shadowrootmode=\"closed\"`)
 )
 

@@ -24,7 +24,7 @@ type Report struct {
 	// Earlier is what changed between the last reply and this call.
 	Earlier []view.Change
 	Changes []view.Change
-	// Restless is set when the changes are only numbers that were changing before.
+	// Restless is set when the changes are only in lines that were changing before.
 	Restless bool
 	// Restyled is set when the document changed at all, if only in its attributes.
 	Restyled bool

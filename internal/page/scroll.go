@@ -73,6 +73,9 @@ func (a *action) scroll(ctx context.Context, step Step) error {
 		return a.scrollMain(ctx, d)
 	}
 	return a.withTarget(ctx, step.Target, forPane, func(e element) error {
+		if inner := a.documentIn(e); inner != nil && step.value() != "" {
+			return a.turnWheel(ctx, element{doc: inner}, d)
+		}
 		isPane, err := call[bool](ctx, e.doc, "isPane", e.id)
 		if err != nil {
 			return err
@@ -86,6 +89,16 @@ func (a *action) scroll(ctx context.Context, step Step) error {
 		}
 		return e.doc.run(ctx, "frames", 2)
 	})
+}
+
+// documentIn returns the document of an iframe element, and nil for any other.
+func (p *Page) documentIn(e element) *document {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if f := p.frames[e.doc.frameIDs[e.id]]; f != nil {
+		return f.document
+	}
+	return nil
 }
 
 // scrollMain scrolls the page; where that has nothing to scroll, the first frame that has.

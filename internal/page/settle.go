@@ -205,7 +205,9 @@ func (a *action) patience(first, seen *Observation) time.Duration {
 	}
 	// What typing shows at once is its echo. A number that changes late may be a clock.
 	late := a.telling(view.Diff(first.Lines, seen.Lines), false)
-	if late || (!a.typed && (a.before.url != seen.url && len(changes) > 0 || a.telling(view.Diff(a.before.Lines, first.Lines), true))) {
+	// A new route that has only cleared the old one has yet to draw itself.
+	emptied := a.before.url != seen.url && !slices.ContainsFunc(changes, func(c view.Change) bool { return c.Added })
+	if !emptied && (late || (!a.typed && a.telling(view.Diff(a.before.Lines, first.Lines), true))) {
 		return 0
 	}
 	return debounceTime

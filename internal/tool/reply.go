@@ -159,7 +159,7 @@ func (r *reply) renderChanges(budget view.Budget) (lines, summary []string) {
 	case left > 0:
 		summary = append(summary, fmt.Sprintf("%d more changed lines are left out. See them with browser_snapshot, or find.", left))
 	case report.Restless && !r.quiet && r.failure == nil:
-		summary = append(summary, "Only numbers that were changing already have changed.")
+		summary = append(summary, "Only lines that were changing already have changed.")
 	case len(report.Changes)+len(report.Passing) > 0 || report.InView != nil || r.quiet || r.failure != nil:
 	case len(r.notes) > 0:
 		summary = append(summary, "Nothing changed in the page's text or controls.")

@@ -5,7 +5,7 @@ import { boxOfArea, imageOf } from "./maps";
 import { current, describe, type Target } from "./model";
 import { Refusal } from "./refusal";
 import { controlRoles, roleOf } from "./roles";
-import { type Area, meet } from "./sight";
+import { isScroller, meet, screenArea } from "./sight";
 import { isDisabled } from "./state";
 import { animates, restyledAt } from "./watch";
 
@@ -21,10 +21,6 @@ export interface Aim extends Point {
 /** Where to try within a box, as fractions of it: the middle first. */
 const spots = [0.5, 0.25, 0.75, 0.08, 0.92].flatMap((y) => [0.5, 0.25, 0.75, 0.04, 0.96].map((x) => ({ x, y })));
 const movingProperties = /^(transform|translate|scale|rotate|left|right|top|bottom|width|height|maxHeight|margin.*|inset.*)$/;
-
-function viewport(): Area {
-  return { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
-}
 
 /** Whether input that lands on `hit` works the target, and no other control inside it. */
 export function reaches(target: Target, hit: Element | null): boolean {
@@ -72,7 +68,7 @@ export function pointsOn(el: Element): Point[] {
 function pointsIn(boxes: DOMRect[]): Point[] {
   const points: Point[] = [];
   for (const box of boxes.slice(0, 8)) {
-    const area = meet(box, viewport());
+    const area = meet(box, screenArea());
     if (area.right - area.left < 1 || area.bottom - area.top < 1) continue;
     for (const spot of spots)
       points.push({ x: area.left + (area.right - area.left) * spot.x, y: area.top + (area.bottom - area.top) * spot.y });
@@ -85,18 +81,34 @@ export function scrollUntil(el: Element, attempt: () => Point | undefined): Aim 
   const point = attempt();
   if (point) return { ...point, scrolled: false };
   const boxed = closest(el, (at) => at.getClientRects().length > 0) ?? el;
-  for (const block of ["center", "end", "start"] as const) {
-    boxed.scrollIntoView({ block, inline: block === "center" ? "nearest" : "center", behavior: "instant" });
-    const moved = attempt();
-    if (moved) return { ...moved, scrolled: true };
+  const pane =
+    closest(
+      parentOf(boxed),
+      (at) => isScroller(getComputedStyle(at).overflowY) && at.scrollHeight > at.clientHeight && at !== document.body,
+    ) ?? document.scrollingElement;
+  for (const inline of ["nearest", "end", "start"] as const) {
+    for (const offCentre of [0, -0.25, 0.25, -0.4, 0.4, -0.12, 0.12]) {
+      boxed.scrollIntoView({ block: "center", inline, behavior: "instant" });
+      pane?.scrollBy({ top: offCentre * pane.clientHeight, behavior: "instant" });
+      const moved = attempt();
+      if (moved) return { ...moved, scrolled: true };
+    }
   }
+  boxed.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
   return undefined;
 }
 
 let scrolledAt = -Infinity;
 
-export function noteScrolled(): void {
+const paneScrolledAt = new WeakMap<EventTarget, number>();
+
+export function noteScrolled(event: Event): void {
   scrolledAt = performance.now();
+  if (event.target) paneScrolledAt.set(event.target, scrolledAt);
+}
+
+export function hasScrolledSince(el: Element, time: number): boolean {
+  return closest(el, (at) => (paneScrolledAt.get(at) ?? 0) > time) !== null;
 }
 
 /** Waits for frames only when something may be moving the element. */

@@ -1,7 +1,7 @@
 // The measurements that a screenshot needs.
 
 import type { Point } from "./aim";
-import { elementAt, holds } from "./dom";
+import { elementAt, holds, nextFrame } from "./dom";
 import { refMark } from "./lines";
 import { current, resolveLoosely } from "./model";
 import { Refusal } from "./refusal";
@@ -15,10 +15,12 @@ export const capture = {
   revealIfNeeded(id: number): void {
     resolveLoosely(id).scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
   },
-  geometry(): object {
+  async geometry(afterFrame: boolean): Promise<object> {
+    // Scrolling that is already done is announced only with the next frame.
+    if (afterFrame) await nextFrame();
     const view = visualViewport;
     const root = document.scrollingElement ?? document.documentElement;
-    const zoomed = view !== null && view.scale !== 1;
+    const zoomed = view !== null && (view.scale !== 1 || innerWidth - view.width > 30);
     return {
       scroll: { x: (view?.pageLeft ?? 0) - (view?.offsetLeft ?? 0), y: (view?.pageTop ?? 0) - (view?.offsetTop ?? 0) },
       visual: { x: view?.pageLeft ?? 0, y: view?.pageTop ?? 0 },
@@ -26,6 +28,7 @@ export const capture = {
       size: zoomed ? { x: view.width, y: view.height } : { x: innerWidth, y: innerHeight },
       content: { x: root.scrollWidth, y: root.scrollHeight },
       ratio: devicePixelRatio,
+      now: performance.now(),
     };
   },
   /** The controls to label in a screenshot, with two corners of each. */

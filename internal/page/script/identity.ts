@@ -1,12 +1,13 @@
 // Which control of this walk is which control of the last: the rules behind refs.
 
 import { fieldRoles } from "./roles";
-import { type Row, Rows } from "./rows";
+import { type Row, Rows, withoutChangingNumbers } from "./rows";
 import { above, type Control, type Tree, textOf } from "./tree";
 
 /** A control as it was when it got its id. */
 export interface Identity {
   id: number;
+  el: Element;
   role: string;
   name: string;
   row: Row | null;
@@ -32,12 +33,14 @@ const byKey = new Map<string, Identity>();
 const typed = new WeakMap<Element, { before: string; after: string }>();
 const lastValue = new WeakMap<Element, string>();
 let actedOn: Element | null = null;
+let typedLately = false;
 
 export function newId(): number {
   return nextId++;
 }
 
 export function noteInput(el: Element): void {
+  typedLately = true;
   if (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement || el instanceof HTMLSelectElement) {
     typed.set(el, { before: lastValue.get(el) ?? "", after: el.value });
   }
@@ -46,6 +49,7 @@ export function noteInput(el: Element): void {
 /** What our own click does to a row does not make it another. */
 export function noteAction(el: Element | null): void {
   actedOn = el;
+  if (!el) typedLately = false;
 }
 
 function fieldValue(el: Element): string {
@@ -69,9 +73,10 @@ function describe(control: Control, row: Row | null, route: string, address: str
   const exact = `${base}=${row?.parts.join("\t")}\n${row?.fields.map(fieldValue).join("\t")}`;
   const pageBound =
     role !== "link" && control.heading && !above(control.node, (node) => node.role === "navigation" || node.role === "banner");
-  const heading = pageBound && control.heading ? textOf(control.heading) : "";
+  const heading = pageBound && control.heading ? withoutChangingNumbers(textOf(control.heading)) : "";
   return {
     id: 0,
+    el,
     role,
     name,
     row,
@@ -92,8 +97,10 @@ function isSubsequence(part: string[], whole: string[]): boolean {
   return matched === part.length;
 }
 
+/** A heading says what a button outside any row acts on, unless that button or our typing just changed the heading. */
 function isAboutAnother(was: Identity, now: Identity): boolean {
-  return was.address !== now.address && was.heading !== now.heading;
+  if (was.heading === now.heading) return false;
+  return was.address !== now.address || (now.role === "button" && !now.row && !typedLately && now.el !== actedOn);
 }
 
 /** Whether an element that is still in the page is still the same thing. */

@@ -4,6 +4,7 @@ import {
   type Aim,
   aim,
   aimThroughFrame,
+  hasScrolledSince,
   noteScrolled,
   outOfFrame,
   type Point,
@@ -155,9 +156,11 @@ const api = {
     points.map((point) => outOfFrame(resolveLoosely(id) as HTMLElement, point)),
   verdict,
   /** The element at a point, as far as this document can tell. */
-  at(point: Point): number {
+  at(point: Point, seenAt: number): number {
     const el = elementAt(point.x + (visualViewport?.offsetLeft ?? 0), point.y + (visualViewport?.offsetTop ?? 0));
     if (!el) throw new Refusal("invalid", "lies outside the page");
+    if (seenAt && hasScrolledSince(el, seenAt))
+      throw new Refusal("stale", "lies in a pane that has scrolled since the screenshot. Take a new one");
     return idOf(closest(el, (each) => !!current().nodes.get(each)?.control) ?? el);
   },
   /** The element that has the focus, unless that is in a frame below. */

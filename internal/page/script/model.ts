@@ -58,7 +58,8 @@ function isFresh(control: Control): boolean {
   const row = rows.get(control);
   // Values change without a mutation, and they may be all that tells rows apart.
   if (address !== location.href || (row && row.marks.length === 0 && row.fields.length > 0)) return false;
-  return !hasChanged(row ? [...control.sources, row.el] : control.sources);
+  const context = row?.el ?? control.heading?.el;
+  return !hasChanged(context ? [...control.sources, context] : control.sources);
 }
 
 export function rowNode(node: Seen): Seen {

@@ -73,6 +73,12 @@ function declared(control: Control, tree: Tree): string {
   );
 }
 
+/** A component is labelled from outside, where its inner field cannot be referred to. */
+function hostLabel(el: Element): string {
+  const root = el.getRootNode();
+  return root instanceof ShadowRoot ? attribute(root.host, "aria-label") || attribute(root.host, "label") : "";
+}
+
 function inputButtonName(el: HTMLInputElement): string {
   const fallback = el.type === "reset" ? "Reset" : el.type === "button" ? "" : "Submit";
   return attribute(el, "alt") || squash(el.value) || attribute(el, "title") || fallback;
@@ -141,7 +147,8 @@ export function nameControl(control: Control, tree: Tree): void {
       attribute(el, "title") ||
       attribute(el, "placeholder") ||
       attribute(el, "aria-placeholder") ||
-      attribute(el, "data-placeholder");
+      attribute(el, "data-placeholder") ||
+      hostLabel(el);
     control.open = node.controls > 0 && !(el instanceof HTMLElement && el.isContentEditable);
   } else if (role === "scrollable" || role === "iframe" || unreadableRoles.has(role)) {
     name ||= attribute(el, "title");

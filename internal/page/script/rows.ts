@@ -40,6 +40,10 @@ const changingNumbers = new RegExp(
 /** A short or decimal number on its own is a count; a long one may be an id. */
 const bareCount = /^(?:[-+]?(?:0|[1-9]\d{0,2})|[-+]?[\d,]+[.,]\d\d?)$/;
 
+export function withoutChangingNumbers(text: string): string {
+  return /\d/.test(text) ? text.replace(changingNumbers, "#") : text;
+}
+
 function steady(parts: string[]): string[] {
   const blanked = parts.map((part, i) =>
     !/\d|just now/.test(part)

@@ -3,7 +3,7 @@
 import { covered, type Point, pointsOn, scrollUntil } from "./aim";
 import { closest, elementAt, nextFrame } from "./dom";
 import { current } from "./model";
-import { isScroller, meet } from "./sight";
+import { isScroller, meet, screenArea, scrollWindow } from "./sight";
 import { scrollRoom } from "./state";
 import { above } from "./tree";
 
@@ -15,14 +15,14 @@ export interface Pane extends Point {
 }
 
 let pane: Element | null = null;
-let start = { left: 0, top: 0 };
+let start = { left: 0, top: 0, width: 0, height: 0 };
 
 function root(): Element {
   return document.scrollingElement ?? document.documentElement;
 }
 
 function canScroll(el: Element, across: boolean): boolean {
-  const slack = across ? el.scrollWidth - el.clientWidth : el.scrollHeight - el.clientHeight;
+  const slack = across ? el.scrollWidth - scrollWindow(el).width : el.scrollHeight - scrollWindow(el).height;
   const style = getComputedStyle(el);
   return (
     slack > 4 &&
@@ -34,7 +34,7 @@ function canScroll(el: Element, across: boolean): boolean {
 }
 
 function visibleArea(el: Element): number {
-  const area = meet(el.getBoundingClientRect(), { left: 0, top: 0, right: innerWidth, bottom: innerHeight });
+  const area = meet(el.getBoundingClientRect(), screenArea());
   return Math.max(0, area.right - area.left) * Math.max(0, area.bottom - area.top);
 }
 
@@ -43,7 +43,7 @@ function mainPane(across: boolean): Element {
   const tree = current();
   const panes = tree.controls.filter((control) => control.node.scrolls && canScroll(control.el, across));
   const inModal = panes.filter((control) => above(control.node, (node) => node.modal));
-  if (inModal.length === 0 && canScroll(root(), across) && root().scrollHeight > innerHeight + (across ? -Infinity : 40))
+  if (inModal.length === 0 && canScroll(root(), across) && (across || root().scrollHeight > scrollWindow(root()).height + 40))
     return root();
   const candidates = (inModal.length > 0 ? inModal : panes).map((control) => control.el);
   return candidates.sort((a, b) => visibleArea(b) - visibleArea(a))[0] ?? root();
@@ -60,7 +60,10 @@ export function isPane(el: Element): boolean {
 export function startScroll(el: Element | null, across: boolean, forward: boolean): Pane {
   const chosen = el ? (closest(el, (at) => canScroll(at, across)) ?? root()) : mainPane(across);
   const whole = chosen === root();
-  const grid = [0.5, 0.02, 0.97].flatMap((x) => [0.5, 0.02, 0.97].map((y) => ({ x: innerWidth * x, y: innerHeight * y })));
+  const { left, top, right, bottom } = screenArea();
+  const grid = [0.5, 0.02, 0.97].flatMap((x) =>
+    [0.5, 0.02, 0.97].map((y) => ({ x: left + (right - left) * x, y: top + (bottom - top) * y })),
+  );
   const points = () => (whole ? grid : pointsOn(chosen));
   // The wheel turns the innermost pane under the pointer, so find a place where that is the one meant.
   const turns = (point: Point): boolean => {
@@ -70,16 +73,16 @@ export function startScroll(el: Element | null, across: boolean, forward: boolea
   const point = whole ? (grid.find(turns) ?? grid[0]) : scrollUntil(chosen, () => points().find(turns));
   if (!point) throw covered(elementAt(points()[0]?.x ?? 0, points()[0]?.y ?? 0));
   pane = chosen;
-  start = { left: chosen.scrollLeft, top: chosen.scrollTop };
+  start = scrollWindow(chosen);
   const side = across ? (forward ? "right" : "left") : forward ? "below" : "above";
   const room = Number(new RegExp(`(\\d+) px ${side}`).exec(scrollRoom(chosen))?.[1] ?? 0);
-  return { x: point.x, y: point.y, width: chosen.clientWidth, height: Math.min(chosen.clientHeight, innerHeight), room };
+  return { x: point.x, y: point.y, width: start.width, height: Math.min(start.height, bottom - top), room };
 }
 
 /** Waits for the pane to rest. */
 export async function endScroll(expectMove: boolean): Promise<{ moved: number; room: string }> {
   const el = pane ?? root();
-  const distance = () => Math.abs(el.scrollTop - start.top) + Math.abs(el.scrollLeft - start.left);
+  const distance = () => Math.abs(scrollWindow(el).top - start.top) + Math.abs(scrollWindow(el).left - start.left);
   for (let frame = 0, last = -1; frame < 60; frame++) {
     await nextFrame();
     if (distance() === last && (last > 0 || !expectMove || frame > 15)) break;

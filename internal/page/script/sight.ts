@@ -39,7 +39,26 @@ export function pageSight(): Sight {
   const backwards = style.direction === "rtl" || style.writingMode === "vertical-rl";
   const left = -scrollX - (backwards ? slack : 0);
   const reach = { left, top: -scrollY, right: left + innerWidth + slack, bottom: Infinity };
-  return { reach, absoluteReach: reach, view: viewport, reachable: true, inView: true, scrolls: false, cut: false };
+  return { reach, absoluteReach: reach, view: screenArea(), reachable: true, inView: true, scrolls: false, cut: false };
+}
+
+/** What is on screen. On a phone that can be a small part of the viewport that the page is laid out in. */
+export function screenArea(): Area {
+  const view = window === top ? visualViewport : null;
+  if (!view) return { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
+  return {
+    left: view.offsetLeft,
+    top: view.offsetTop,
+    right: view.offsetLeft + view.width,
+    bottom: view.offsetTop + view.height,
+  };
+}
+
+/** Which part of its content a pane, or the page, shows. */
+export function scrollWindow(el: Element): { left: number; top: number; width: number; height: number } {
+  const view = window === top && el === document.scrollingElement ? visualViewport : null;
+  if (!view) return { left: el.scrollLeft, top: el.scrollTop, width: el.clientWidth, height: el.clientHeight };
+  return { left: view.pageLeft, top: view.pageTop, width: view.width, height: view.height };
 }
 
 export function meet(a: Area, b: Area): Area {

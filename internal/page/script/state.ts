@@ -2,6 +2,7 @@
 
 import { closest } from "./dom";
 import { fieldRoles, isEditor, isPassword, toggleRoles, unreadableRoles } from "./roles";
+import { scrollWindow } from "./sight";
 import { quote, shorten, squash } from "./text";
 import { type Control, textOf } from "./tree";
 
@@ -92,11 +93,12 @@ export function fieldText(el: Element): string {
 }
 
 export function scrollRoom(el: Element): string {
-  const down = el.scrollHeight - el.clientHeight;
-  const across = el.scrollWidth - el.clientWidth;
+  const shown = scrollWindow(el);
+  const down = el.scrollHeight - shown.height;
+  const across = el.scrollWidth - shown.width;
   const style = getComputedStyle(el);
-  const above = style.flexDirection === "column-reverse" ? down + el.scrollTop : el.scrollTop;
-  const left = style.direction === "rtl" ? across + el.scrollLeft : el.scrollLeft;
+  const above = style.flexDirection === "column-reverse" ? down + shown.top : shown.top;
+  const left = style.direction === "rtl" ? across + shown.left : shown.left;
   const room = Object.entries({ above, below: down - above, left, right: across - left });
   const parts = room.filter(([, px]) => px > 4).map(([side, px]) => `${Math.round(px)} px ${side}`);
   return parts.join(", ");

@@ -92,7 +92,9 @@ class Walk {
     // A link or picture with nothing to show is a place to hide a name in.
     if ((node.role === "link" || tag === "img") && node.size === 0 && node.children.every(isText) && isSpeck(el)) return;
     if (node.control?.role === "clickable") this.review(node, cursor === "pointer");
-    if (shown && !boxless && sight.scrolls && !childless.has(tag)) {
+    const scrollsFrame =
+      outer.depth < 2 && el === document.scrollingElement && window !== top && el.scrollHeight > innerHeight + 20;
+    if (shown && !boxless && (sight.scrolls || scrollsFrame) && !childless.has(tag)) {
       node.scrolls = true;
       if (!node.control) this.addControl(el, node, "scrollable");
     }
@@ -288,9 +290,11 @@ function marked(text: string, node: Seen, style: CSSStyleDeclaration): string {
   return text.replace(/\S(.*\S)?/s, "~~$&~~");
 }
 
-/** Words that a style sheet draws in an empty element. */
+/** What a style sheet draws in an empty element: words, or a sign that something is loading. */
 function addGenerated(node: Seen): void {
   if (!(node.el instanceof HTMLElement) || node.el.offsetWidth === 0 || node.el.offsetHeight === 0) return;
+  if (node.el.ariaBusy === "true" || /(^|[\s_-])(spinner|loader|skeleton)([\s_-]|$)/.test(node.el.className))
+    node.role ||= "progressbar";
   for (const pseudo of ["::before", "::after"]) {
     const style = getComputedStyle(node.el, pseudo);
     const text = /^"(.*[\p{L}\p{N}].*)"$/u.exec(style.content)?.[1];
@@ -335,6 +339,7 @@ function run(start: Element): { walk: Walk; root: Seen } {
 }
 
 export function walkPage(): Tree & { roots: ShadowRoot[] } {
+  if (!document.documentElement) throw new Refusal("not_found", "matches nothing, since the page is empty");
   const count = document.getElementsByTagName("*").length;
   if (count > maxElements) {
     throw new Refusal(
