@@ -213,7 +213,7 @@ func TestFrames(t *testing.T) {
 		"/late": `<button onclick="record('Late')">Late</button>`,
 	})
 	a := newAgent(t)
-	shown := a.open(s.url).has("iframe a.test:", "  iframe c.test:")
+	shown := a.call("open", args{"url": s.url, "wait_until": "load"}).has("iframe a.test:", "  iframe c.test:")
 	for _, name := range []string{"Three", "One", "Inline", "Two", "Three"} {
 		a.act(do("click", shown.ref(`"`+name)))
 		s.recorded(name)

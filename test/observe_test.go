@@ -211,3 +211,21 @@ func TestPagesPastTheLimitsAreRefused(t *testing.T) {
 	a.fails("snapshot", args{}).has("the limit is 500000")
 	equal(t, a.eval(`document.body.childElementCount`), "500001")
 }
+
+func TestDocumentsWithoutScripts(t *testing.T) {
+	const form = `<form method=post action=/submit><input name=a aria-label=Name><label><input type=checkbox name=b>Tick</label><button>Send</button></form>`
+	s := serve(t, pages{
+		"/sandboxed": func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Security-Policy", "sandbox allow-forms")
+			fmt.Fprint(w, "<!doctype html>", form)
+		},
+		"/framed": `<iframe sandbox=allow-forms src=/form></iframe>`,
+		"/form":   form,
+	})
+	a := newAgent(t)
+	for _, path := range []string{"/sandboxed", "/framed"} {
+		a.call("open", args{"url": s.url + path, "timeout": 8}).has(`textbox "Name"`)
+		a.call("act", args{"timeout": 8, "steps": []step{do("fill", "Name", "Ada"), do("check", "Tick"), do("click", "Send")}}).has("Submitted")
+		s.recorded("a=Ada&b=on")
+	}
+}

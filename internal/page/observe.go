@@ -184,12 +184,13 @@ func (e element) observeFrame(ctx context.Context, format Format, thorough bool,
 	p := e.doc.page
 	ctx, cancel := context.WithTimeoutCause(ctx, frameTime, errHung)
 	defer cancel()
-	heading := "iframe:"
+	var address string
+	heading := func() string { return strings.TrimSpace("iframe "+hostOf(address)) + ":" }
 	unread := func(why string) Observation {
 		if format != Controls {
 			return Observation{}
 		}
-		return Observation{Lines: []view.Line{{Text: heading + " " + why, Place: place}}}
+		return Observation{Lines: []view.Line{{Text: heading() + " " + why, Place: place}}}
 	}
 	frameID, err := e.frameIn(ctx)
 	if err != nil || frameID == "" {
@@ -198,10 +199,7 @@ func (e element) observeFrame(ctx context.Context, format Format, thorough bool,
 	var seen *Observation
 	for range 2 {
 		if f := locked(p, func() *frame { return p.frames[frameID] }); f != nil {
-			if host := hostOf(f.url); host != "" {
-				heading = "iframe " + host + ":"
-			}
-			if f.failed {
+			if address = f.url; f.failed {
 				return unread("could not be loaded")
 			}
 			if f.session != e.doc.session && p.checkAlive(ctx, f) != nil {
@@ -220,7 +218,7 @@ func (e element) observeFrame(ctx context.Context, format Format, thorough bool,
 	if err != nil {
 		return unread("could not be read")
 	}
-	if len(seen.Lines) == 0 && seen.url == "about:blank" && locked(p, func() bool { return p.frames[frameID] != nil && p.frames[frameID].url == "" }) {
+	if len(seen.Lines) == 0 && seen.url == "about:blank" && address == "" {
 		return unread("not loaded yet; wait, or scroll to it")
 	}
 	for i, line := range seen.Lines {
@@ -232,8 +230,8 @@ func (e element) observeFrame(ctx context.Context, format Format, thorough bool,
 		}
 		seen.Lines[i] = line
 	}
-	if format == Controls && len(seen.Lines) > 0 {
-		seen.Lines = slices.Insert(seen.Lines, 0, view.Line{Text: heading, Place: place})
+	if address = seen.url; format == Controls && len(seen.Lines) > 0 {
+		seen.Lines = slices.Insert(seen.Lines, 0, view.Line{Text: heading(), Place: place})
 	}
 	return *seen
 }

@@ -92,8 +92,12 @@ export function labelsOf(el: Element): Element[] {
   return index.get(el) ?? [];
 }
 
+/** A timer queues behind the page's own. In a sandbox without scripts none fires, but a posted task still runs. */
 export function pause(ms: number): Promise<void> {
-  return new Promise((resolve) => setTimeout(resolve, ms));
+  return new Promise((resolve) => {
+    setTimeout(resolve, ms);
+    scheduler.postTask(resolve, { delay: ms + 10, priority: "background" });
+  });
 }
 
 /** Frames that are off screen are never drawn, so a timer bounds the wait. */

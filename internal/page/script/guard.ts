@@ -97,7 +97,7 @@ export async function verdict(patience: number): Promise<void> {
       : ended.refusal;
   }
   if (!ended.target) return;
-  if (!ended.arrived) throw new Refusal("blocked", "did not receive the input");
+  if (!ended.arrived) throw new Refusal("rejected", "was not seen to receive the input. Look at the page before you try again");
   if (ended.expected === "click" && !ended.clicked && !ended.target.face.isConnected && wasRebuilt(ended.target)) {
     throw new Refusal("rejected", "was rebuilt by the page between press and release, so no click fired");
   }

@@ -14,7 +14,7 @@ import {
 } from "./aim";
 import { capture } from "./capture";
 import * as choices from "./choices";
-import { addClosedRoot, closest, elementAt, focused, holds, nextFrame, rehome } from "./dom";
+import { addClosedRoot, closest, elementAt, focused, holds, nextFrame, pause, rehome } from "./dom";
 import { linger } from "./dragging";
 import * as editors from "./editors";
 import * as fields from "./fields";
@@ -50,7 +50,7 @@ function loaded(state: "interactive" | "complete"): Promise<void> {
   if (document.readyState === "complete" || (state === "interactive" && parsed)) return Promise.resolve();
   return new Promise((done) => {
     // A stopped load completes without either event.
-    document.addEventListener("readystatechange", () => document.readyState === "complete" && setTimeout(done));
+    document.addEventListener("readystatechange", () => document.readyState === "complete" && pause(0).then(done));
     if (state === "interactive") addEventListener("DOMContentLoaded", () => done(), true);
   });
 }
