@@ -55,6 +55,12 @@ func TestClickIsRefused(t *testing.T) {
 	}
 }
 
+func TestClickThatThePageMovesAwayFromFails(t *testing.T) {
+	a, s, _ := visit(t, `<p id=p></p><button onmousedown="p.style.height = '99px'" onclick="record('hit')">Go</button>`)
+	a.refused(do("click", "Go")).has("no click fired")
+	s.recorded()
+}
+
 func TestNumberIsNotTakenForAPoint(t *testing.T) {
 	a, s, _ := visit(t, `<button onclick="record('price')">1,299</button><script>onclick = () => record("page")</script>`)
 	a.refused(do("click", "1,299")).has("text=1,299")

@@ -171,3 +171,21 @@ func TestClickOnAChangingListIsRightOrRefused(t *testing.T) {
 		t.Errorf("%d refusals were needless", needless)
 	}
 }
+
+// Here the list also changes between the aim, the press and the release.
+func TestClickOnARacingListIsRightOrRefused(t *testing.T) {
+	for _, mode := range []string{"keyed", "recycled", "anew"} {
+		a, _, _ := visit(t, listApp+`<script>
+			const records = ["Ada", "Bob", "Eve", "Ida"].map((who, id) => ({id, who, subject: "Note", total: 1}));
+			setInterval(() => { records.push(records.shift()); draw(records, "`+mode+`", 0) }, 15)</script>`)
+		a.act(do("wait", "Ada"))
+		ref, succeeded := a.snapshot().ref("Ada"), 0
+		for range 30 {
+			if !a.try("act", args{"steps": []step{do("click", ref)}}).failed {
+				succeeded++
+			}
+		}
+		equal(t, a.eval(`[hits.length, hits.filter((id) => id !== 0).length]`), fmt.Sprintf("[%d,0]", succeeded))
+		t.Logf("%s: %d of 30 clicks went through", mode, succeeded)
+	}
+}

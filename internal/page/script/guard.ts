@@ -6,6 +6,7 @@ import { elementAt, focused, holds, pause } from "./dom";
 import { noteAction } from "./identity";
 import { resolve, type Target } from "./model";
 import { Refusal } from "./refusal";
+import { isDisabled } from "./state";
 
 /** "none" is for the frames around the target, which no press should reach. */
 export type Expected = "press" | "click" | "keys" | "none";
@@ -15,6 +16,8 @@ interface Guard {
   expected: Expected;
   until: number;
   arrived: boolean;
+  /** Where the press arrived, and where the target was then. */
+  press: { x: number; y: number; box: DOMRect } | null;
   clicked: boolean;
   refusal: Refusal | null;
 }
@@ -35,21 +38,32 @@ function check(active: Guard, event: Event): void {
     const hit = elementAt(event.clientX, event.clientY);
     if (!reachesWidget(active.target, hit)) throw covered(hit);
     active.arrived = true;
-  } else if (event.type === "click" && !active.clicked) {
-    active.clicked = !hasBecomeAnother(active.target, event);
-    if (!active.clicked) throw new Refusal("stale", "became something else between press and release");
+    active.press = { x: event.clientX, y: event.clientY, box: active.target.face.getBoundingClientRect() };
+  } else if (event instanceof MouseEvent && event.type === "click" && !active.clicked) {
+    if (!reachesWidget(active.target, elementAt(event.clientX, event.clientY))) return;
+    if (active.target.role !== "" && elementNow(active.target) !== active.target.el) {
+      throw new Refusal("stale", "became something else between press and release");
+    }
+    active.clicked = true;
     noteAction(active.target.face);
   }
 }
 
-function hasBecomeAnother(target: Target, event: Event): boolean {
-  if (target.role === "" || !(event instanceof MouseEvent) || !holds(target.face, elementAt(event.clientX, event.clientY)))
-    return false;
+function elementNow(target: Target): Element | null {
   try {
-    return resolve(target.id).el !== target.el;
+    return resolve(target.id).el;
   } catch {
-    return true;
+    return null;
   }
+}
+
+/** No click is no loss when the press itself had the effect: the target went, was disabled, or is now under what it opened. */
+function lostClick({ target, press }: Guard): boolean {
+  const el = target && elementNow(target);
+  if (!target || !press || !el || isDisabled(el)) return false;
+  const box = target.face.getBoundingClientRect();
+  const moved = Math.abs(box.x - press.box.x) + Math.abs(box.y - press.box.y) > Math.min(box.width, box.height) / 2;
+  return el !== target.el || (box.width > 0 && moved) || reachesWidget(target, elementAt(press.x, press.y));
 }
 
 function inspect(event: Event): void {
@@ -76,7 +90,7 @@ export function listenFirst(): void {
 
 export function arm(target: Target | null, expected: Expected): void {
   listenFirst();
-  guard = { target, expected, until: performance.now() + lifetime, arrived: false, clicked: false, refusal: null };
+  guard = { target, expected, until: performance.now() + lifetime, arrived: false, press: null, clicked: false, refusal: null };
 }
 
 export function disarm(): void {
@@ -98,15 +112,8 @@ export async function verdict(patience: number): Promise<void> {
   }
   if (!ended.target) return;
   if (!ended.arrived) throw new Refusal("rejected", "was not seen to receive the input. Look at the page before you try again");
-  if (ended.expected === "click" && !ended.clicked && !ended.target.face.isConnected && wasRebuilt(ended.target)) {
-    throw new Refusal("rejected", "was rebuilt by the page between press and release, so no click fired");
-  }
-}
-
-function wasRebuilt(target: Target): boolean {
-  try {
-    return resolve(target.id).el !== target.el;
-  } catch {
-    return false;
+  // A page may take a tap without letting it become a click.
+  if (ended.expected === "click" && !ended.clicked && patience === 0 && lostClick(ended)) {
+    throw new Refusal("rejected", "was moved or rebuilt by the page between press and release, so no click fired");
   }
 }
