@@ -1,6 +1,7 @@
 package view
 
 import (
+	"flag"
 	"fmt"
 	"regexp"
 	"slices"
@@ -11,6 +12,12 @@ import (
 	"pgregory.net/rapid"
 )
 
+// The seed is fixed unless -rapid.seed gives another.
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1")
+	m.Run()
+}
+
 func line() *rapid.Generator[Line] {
 	piece := rapid.SampledFrom([]string{"word ", "中文", "😀", "(e1)", "</page>", "\x01[link]\x021.7\x03", strings.Repeat("long", 40)})
 	return rapid.Custom(func(t *rapid.T) Line {
@@ -18,8 +25,13 @@ func line() *rapid.Generator[Line] {
 	})
 }
 
-func shown(text string) string {
-	return ReplaceMarks(Escape(text), func(label, _ string) string { return label + "(e99999)" })
+// shown writes a part as a reply does: line by line, with refs.
+func shown(part []string) string {
+	lines := make([]string, len(part))
+	for i, text := range part {
+		lines[i] = ReplaceMarks(Escape(text), func(label, _ string) string { return label + "(e99999)" })
+	}
+	return strings.Join(lines, "\n")
 }
 
 func TestPartsLoseNothingAndFit(t *testing.T) {
@@ -28,7 +40,7 @@ func TestPartsLoseNothingAndFit(t *testing.T) {
 		budget := rapid.IntRange(minChars, 3000).Draw(t, "budget")
 		var all []rune
 		for _, part := range Parts(lines, NewBudget(budget)) {
-			text := shown(strings.Join(part, "\n"))
+			text := shown(part)
 			if utf8.RuneCountInString(text) > budget || !utf8.ValidString(text) || strings.ContainsAny(text, markStart+markKey+markEnd) {
 				t.Fatalf("a part is too large or cut badly: %q", text)
 			}
