@@ -236,12 +236,8 @@ func (e element) frameIn(ctx context.Context) (string, error) {
 // checkAlive makes sure that a frame in another process answers. One that has not yet answered the last time fails at once.
 func (p *Page) checkAlive(ctx context.Context, f *frame) error {
 	ping := locked(p, func() *cdp.Reply { return f.ping })
-	if ping != nil {
-		select {
-		case <-ping.Done():
-		default:
-			return errHung
-		}
+	if ping != nil && !isDone(ping) {
+		return errHung
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, pingTime, errHung)
 	defer cancel()

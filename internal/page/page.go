@@ -240,10 +240,8 @@ func await[R any](ctx context.Context, p *Page, pending cdp.Pending[R]) (result 
 		p.mu.Lock()
 		changed, obstacle := p.changed, p.obstacle()
 		p.mu.Unlock()
-		select {
-		case <-pending.Done():
+		if isDone(pending.Reply) {
 			return pending.Wait(context.WithoutCancel(ctx))
-		default:
 		}
 		if obstacle != nil {
 			return result, obstacle

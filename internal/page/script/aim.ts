@@ -23,7 +23,7 @@ const spots = [0.5, 0.25, 0.75, 0.08, 0.92].flatMap((y) => [0.5, 0.25, 0.75, 0.0
 const movingProperties = /^(transform|translate|scale|rotate|left|right|top|bottom|width|height|maxHeight|margin.*|inset.*)$/;
 
 /** Whether input that lands on `hit` works the target, and no other control inside it. */
-export function reaches(target: Target, hit: Element | null): boolean {
+function reaches(target: Target, hit: Element | null): boolean {
   if (!hit) return false;
   const label = closest(hit, (el) => el instanceof HTMLLabelElement);
   const owner = holds(target.face, hit)
@@ -141,7 +141,7 @@ export function covered(hit: Element | null): Refusal {
   );
 }
 
-export function unreachable(el: Element): Refusal {
+function unreachable(el: Element): Refusal {
   const point = pointsOn(el)[0];
   if (!point)
     return new Refusal(

@@ -62,7 +62,7 @@ function isFresh(control: Control): boolean {
   return !hasChanged(context ? [...control.sources, context] : control.sources);
 }
 
-export function rowNode(node: Seen): Seen {
+function rowNode(node: Seen): Seen {
   const row = node.control && rows.get(node.control);
   return above(node, (at) => (row ? at.el === row.el : at.role === "row" || at.role === "listitem")) ?? node;
 }
